@@ -2,7 +2,8 @@
 
 import logging
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator, Sized
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -10,10 +11,15 @@ T = TypeVar("T")
 log = logging.getLogger("kgzsl")
 
 
-def track(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
+def track(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
     """Yield `items` under a progress bar, which shows once the work has taken a second."""
-    from tqdm import tqdm
+    total = total or (len(items) if isinstance(items, Sized) else None)
+    rest, start = iter(items), time.monotonic()
+    for done, item in enumerate(rest, 1):
+        yield item
+        if time.monotonic() - start > 1 and done != total:
+            from tqdm import tqdm  # slow to import, for a short job
 
-    # A log file gets a line now and then, where a terminal gets a smooth bar.
-    interval = 0.1 if sys.stderr.isatty() else 5
-    return tqdm(items, description, total, leave=False, delay=1, mininterval=interval)
+            # A log file gets a line now and then, where a terminal gets a smooth bar.
+            interval = 0.1 if sys.stderr.isatty() else 5
+            yield from tqdm(rest, description, total, False, mininterval=interval, initial=done)

@@ -38,7 +38,7 @@ class Nouns:
         self.of = cache(self._noun)
 
     def _noun(self, ref: ClassRef) -> Noun:
-        rows = self._store.select("store/values", resource=ref.node, property=KG.plural)
+        rows = self._store.classes.lookups("store/values", ref.node, property=KG.plural)
         plural = best_text(row["value"] for row in rows)
         is_plural = plural == ref.label and bool(_PLURAL_ONLY.search(ref.label))
         return Noun(ref.iri, ref.label, plural or f"kinds of {ref.label}", is_plural)

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import combinations, product
 from typing import Any
 
@@ -54,7 +54,8 @@ class Match:
 class Patterns:
     def __init__(self, store: KnowledgeStore) -> None:
         self._store = store
-        self._is_ignored = cache(lambda term: any(store.select("explain/ignored", term=term)))
+        self._lookups = store.classes.lookups
+        self._is_ignored = cache(partial(self._lookups, "explain/ignored"))
         self._count = cache(self._count_holders)
         self._entities = cache(self._entities_of)
 
@@ -91,7 +92,7 @@ class Patterns:
     def matches(self, unseen: ClassRef, seen: Sequence[ClassRef]) -> Iterator[Match]:
         """Every informative solution of every pattern, for the classes and their twins."""
         identities = self._store.classes.identities
-        for pattern in _PATTERNS:
+        for pattern in _PATTERNS if self._entities(unseen.node) else ():
             for refs in combinations(seen, 2 if pattern == "two-seen" else 1):
                 classes = [ref.node for ref in (unseen, *refs)]
                 for entities in product(*map(self._entities, classes)):
@@ -110,7 +111,7 @@ class Patterns:
             for twin in self._store.classes.identities(node)
             if not all(
                 self._is_ignored(row["relation"])
-                for row in self._store.select("explain/relations", resource=twin)
+                for row in self._lookups("explain/relations", twin)
             )
         ]
 

@@ -59,8 +59,10 @@ def trait_findings(
 
 def shared_traits(traits: Traits, unseen: ClassRef, seen: Sequence[ClassRef]) -> Iterator[Shared]:
     """What classes each have themselves, or else have from one and the same near ancestor."""
+    held = [(ref, traits.held(ref.node)) for ref in seen]
     for trait, ours in traits.held(unseen.node).items():
-        theirs = {ref: how for ref in seen if (how := traits.held(ref.node).get(trait))}
+        if not (theirs := {ref: own[trait] for ref, own in held if trait in own}):
+            continue
         stated = {ref: how for ref, how in theirs.items() if how.owner == ref}
         is_stated = ours.owner == unseen and bool(stated)
         holders = (

@@ -1,7 +1,8 @@
 """The attributes and keywords of classes: their own, their twins', and those they inherit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from pyoxigraph import NamedNode, Triple
 
@@ -24,8 +25,7 @@ class Trait:
     implies: frozenset[NamedNode]
 
 
-@dataclass(frozen=True)
-class Holding:
+class Holding(NamedTuple):
     """Why a class has a trait."""
 
     owner: ClassRef  # the class itself, or the ancestor that it inherits from
@@ -38,6 +38,7 @@ class Holding:
 class Traits:
     def __init__(self, store: KnowledgeStore) -> None:
         self._store = store
+        self._lookups = store.classes.lookups
         self.trait = cache(self._trait)
         self.own = cache(self._own)
         self._usable = cache(self._without_vague)
@@ -45,7 +46,7 @@ class Traits:
         self.share = cache(self._share)
 
     def _trait(self, node: NamedNode) -> Trait:
-        rows = list(self._store.select("explain/trait", trait=node))
+        rows = self._lookups("explain/trait", node)
         kind, verb, complement = (
             rows[0][n] if rows else None for n in ("kind", "verb", "complement")
         )
@@ -63,7 +64,7 @@ class Traits:
         stated = [
             (Triple(twin, row["link"], row["trait"]), path)
             for twin, path in self._store.classes.identities(node).items()
-            for row in self._store.select("explain/traits", resource=twin)
+            for row in self._lookups("explain/traits", twin)
         ]
         stated.sort(
             key=lambda fact: (fact[0].predicate != KG.hasAttribute, len(fact[1]), str(fact[0]))
@@ -76,13 +77,13 @@ class Traits:
         for trait, holding in list(found.items()):
             for weaker in trait.implies:
                 step = Triple(trait.node, KG.implies, weaker)
-                implied = replace(holding, triples=(*holding.triples, step), implied=True)
+                implied = holding._replace(triples=(*holding.triples, step), implied=True)
                 found.setdefault(self.trait(weaker), implied)
         return found
 
     def _without_vague(self, node: NamedNode) -> dict[Trait, Holding]:
-        vague = {row["trait"] for row in self._store.select("explain/vague", **{"class": node})}
-        return {trait: how for trait, how in self.own(node).items() if trait.node not in vague}
+        own = self.own(node).items()
+        return {trait: how for trait, how in own if (node, trait.node) not in self._vague}
 
     def _held(self, node: NamedNode) -> dict[Trait, Holding]:
         """A class's own traits, and those of near ancestors that nothing nearer overrules."""
@@ -94,15 +95,19 @@ class Traits:
             for trait, holding in self._usable(ancestor).items():
                 # Its own "short tail" keeps a class from inheriting "long tail": both imply "tail".
                 if _is_heritable(trait, holding) and not nearer & {trait.node, *trait.implies}:
-                    found[trait] = replace(
-                        holding, triples=(*path, *holding.triples), steps=len(path)
+                    found[trait] = holding._replace(
+                        triples=(*path, *holding.triples), steps=len(path)
                     )
         return found
 
     def _share(self, trait: Trait) -> float:
         """About what share of all classes is said to have a trait."""
-        holders = sum(1 for _ in self._store.select("explain/trait-holders", trait=trait.node))
-        return min(holders / self._class_count, 1)
+        (holders,) = self._lookups("explain/trait-holders", trait.node)
+        return min(int(holders["count"].value) / self._class_count, 1)
+
+    @cached_property
+    def _vague(self) -> set[tuple[NamedNode, NamedNode]]:
+        return {(row["class"], row["trait"]) for row in self._store.select("explain/vague")}
 
     @cached_property
     def _class_count(self) -> int:

@@ -8,7 +8,14 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-from jinja2 import FileSystemLoader, StrictUndefined, TemplateError, pass_context, select_autoescape
+from jinja2 import (
+    Environment,
+    FileSystemLoader,
+    StrictUndefined,
+    TemplateError,
+    pass_context,
+    select_autoescape,
+)
 from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
 from pyoxigraph import Literal, RdfFormat, Triple, parse
@@ -26,7 +33,8 @@ class Templates:
         folder = folder or os.environ.get("KGZSL_TEMPLATES")
         if folder and not Path(folder).is_dir():
             raise KgzslError(f"The template folder {folder} does not exist. Check the path.")
-        self._environment = SandboxedEnvironment(
+        # The sandbox checks every step of a template, which kgzsl's own do not need.
+        self._environment = (SandboxedEnvironment if folder else Environment)(
             loader=FileSystemLoader([*filter(None, [folder]), TEMPLATES], encoding="utf-8-sig"),
             autoescape=select_autoescape(["html.jinja"], default_for_string=False),
             undefined=StrictUndefined,

@@ -1,13 +1,14 @@
 """Read classes from one state of the store: their names, descriptions and hierarchy."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from functools import wraps
 from typing import Any, TypeVar, cast
 
 import pyoxigraph as ox
 from pyoxigraph import NamedNode, Triple
 
+from kgzsl.store.lookups import Lookups
 from kgzsl.store.names import (
     ClassRef,
     Sense,
@@ -42,25 +43,28 @@ def _kept(
 class Classes:
     """The classes of a store. Each answer is fetched on first need and then kept."""
 
-    def __init__(self, select: Select) -> None:
+    def __init__(self, select: Select, lookups: Lookups) -> None:
         self._select = select
+        self.lookups = lookups
         self._answers: dict[tuple[object, NamedNode], Any] = {}
 
     def __contains__(self, node: object) -> bool:
-        return isinstance(node, NamedNode) and any(
-            self._select("store/is-class", **{"class": node})
-        )
+        return isinstance(node, NamedNode) and bool(self.lookups("store/is-class", node))
 
     def ref(self, node: NamedNode) -> ClassRef:
         return ClassRef(node, self.label(node))
 
+    def refs(self, nodes: Collection[NamedNode]) -> list[ClassRef]:
+        self.lookups.fetch("store/label", nodes)
+        return [self.ref(node) for node in nodes]
+
     def names(self, node: NamedNode) -> list[str]:
         """The label, then the synonyms."""
-        synonyms = self._select("store/synonyms", resource=node)
+        synonyms = self.lookups("store/synonyms", node)
         return [self.label(node), *sorted(row["name"].value for row in synonyms)]
 
     def gloss(self, node: NamedNode) -> str:
-        return best_text(row["gloss"] for row in self._select("store/gloss", resource=node)) or ""
+        return best_text(row["gloss"] for row in self.lookups("store/gloss", node)) or ""
 
     def find(self, name: str | ClassRef, prefer: Container[NamedNode] = ()) -> ClassRef:
         """The class with a name, WordNet id, synset name or IRI.
@@ -82,9 +86,7 @@ class Classes:
             if senses := self.senses(key):
                 nodes = [sense.ref.node for sense in senses]
                 # A general graph's bare IRIs, which are named only by their ends, come last.
-                labelled = [
-                    node for node in nodes if any(self._select("store/label", resource=node))
-                ]
+                labelled = [node for node in nodes if self.lookups("store/label", node)]
                 return choose(name, key, senses, [n for n in nodes if n in prefer] or labelled)
         raise unknown_class(name, self._suggestions(name), "`kgzsl info` shows what is loaded.")
 
@@ -117,7 +119,7 @@ class Classes:
 
     @_kept
     def label(self, node: NamedNode) -> str:
-        rows = list(self._select("store/label", resource=node))
+        rows = self.lookups("store/label", node)
         preferred = best_text(row["preferred"] for row in rows)
         return preferred or best_text(row["label"] for row in rows) or local_name(node)
 
@@ -146,7 +148,7 @@ class Classes:
         """What a query finds linked to `node` in either direction, with the triple that says so."""
         triples = (
             Triple(row["subject"] or node, row["link"], row["object"] or node)
-            for row in self._select(query, resource=node)
+            for row in self.lookups(query, node)
         )
         return {
             cast(NamedNode, triple.object if triple.subject == node else triple.subject): triple

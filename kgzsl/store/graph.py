@@ -24,5 +24,5 @@ def class_graph(store: KnowledgeStore, query: StrPath) -> dgl.DGLGraph:
     index = {iri: position for position, iri in enumerate(iris)}
     edges = sorted((index[a], index[b]) for a, b in pairs if a and b and a != b)
     graph = dgl.graph(([a for a, _ in edges], [b for _, b in edges]), num_nodes=len(iris))
-    graph.classes = [store.classes.ref(NamedNode(iri)) for iri in iris]
+    graph.classes = store.classes.refs([NamedNode(iri) for iri in iris])
     return graph

@@ -1,6 +1,8 @@
 """Find saved queries, and run them or users' own."""
 
 import re
+from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
@@ -61,6 +63,25 @@ class Queries:
     def select(self, db: ox.Store, name: str, **bindings: Term) -> ox.QuerySolutions:
         """Run a saved SELECT query. It must project the variables that are bound."""
         return cast(ox.QuerySolutions, run(db, self.text(name), bindings))
+
+    def select_each(
+        self, db: ox.Store, name: str, resources: Iterable[ox.NamedNode], **bindings: Term
+    ) -> ox.QuerySolutions:
+        """Run a saved SELECT query as if once for each value of the `?resource` that it projects.
+
+        The values go into the query's text, which is safe since no IRI has a space or bracket.
+        """
+        prologue, body = _split_prologue(self.text(name))
+        values = " ".join(map(str, resources))
+        each = f"{prologue} SELECT * {{ VALUES ?resource {{ {values} }} LATERAL {{ {body}\n}} }}"
+        return cast(ox.QuerySolutions, run(db, each, bindings))
+
+
+@cache
+def _split_prologue(sparql: str) -> tuple[str, str]:
+    keywords = _NOT_KEYWORDS.sub(lambda other: " " * len(other[0]), sparql)
+    start = max(keywords.upper().find("SELECT"), 0)
+    return sparql[:start], sparql[start:]
 
 
 def run(db: ox.Store, sparql: str, bindings: dict[str, Term], allow_service: bool = False) -> Any:

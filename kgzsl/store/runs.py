@@ -123,21 +123,21 @@ class Run:
     def imscs(self, unseen: NamedNode) -> list[Imsc]:
         """The impressive seen classes of a class, the weightiest first."""
         found = []
-        for row in self.store.select("store/run-imscs", run=self.node, unseen=unseen):
+        for row in self.store.classes.lookups("store/run-imscs", unseen, run=self.node):
             cited = tuple(_transfer(row["transfer"], unseen, row["seen"], row["weight"]))
             found.append(Imsc(self.store.classes.ref(row["seen"]), to_python(row["weight"]), cited))
         return sorted(found, key=lambda imsc: (-(imsc.weight or 0), imsc.ref.iri))
 
     def decisive(self, unseen: NamedNode) -> dict[NamedNode, list[Triple]]:
         """The attributes that carry a class's decisions, with the triples that say so."""
-        rows = self.store.select("store/run-attributes", run=self.node, unseen=unseen)
+        rows = self.store.classes.lookups("store/run-attributes", unseen, run=self.node)
         return {r["attribute"]: _role(r["role"], unseen, r["attribute"], r["weight"]) for r in rows}
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return self.store.arrays(self._values(KG.arrays)[0].value)
 
     def _values(self, property: NamedNode) -> list[Any]:
-        rows = self.store.select("store/values", resource=self.node, property=property)
+        rows = self.store.classes.lookups("store/values", self.node, property=property)
         return sorted((row["value"] for row in rows), key=lambda term: term.value)
 
 

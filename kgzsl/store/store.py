@@ -19,6 +19,7 @@ from kgzsl.store import folder, queries
 from kgzsl.store.arrays import read_arrays
 from kgzsl.store.classes import Classes
 from kgzsl.store.export import export
+from kgzsl.store.lookups import Lookups
 from kgzsl.store.names import ClassRef
 from kgzsl.store.results import QueryResult
 from kgzsl.store.transaction import Transaction
@@ -212,7 +213,8 @@ class KnowledgeStore:
             self._pinned or self._open[0].path == folder.current_generation(self.path)
         ):
             generation = folder.open_generation(self.path)
-            self._open = generation, Classes(partial(_select, self.queries, generation))
+            select = partial(_select, self.queries, generation)
+            self._open = generation, Classes(select, Lookups(self.queries, generation))
         return self._open
 
 

@@ -17,6 +17,11 @@ from kgzsl.vocab import KG, PROV, RDF, XSD
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+# Each write adds table files that every read must search, until they are merged. A large store
+# leaves the merging to RocksDB, which does it less often.
+_MOST_TABLES = 30
+_QUICK_TO_MERGE = 2**27  # bytes
+
 
 class Transaction:
     """The changes of one write. Get one from `KnowledgeStore.write`.
@@ -26,7 +31,8 @@ class Transaction:
     """
 
     def __init__(self, draft: Path, queries: Queries) -> None:
-        self._db = ox.Store(draft / "rdf")
+        self._rdf = draft / "rdf"
+        self._db = ox.Store(self._rdf)
         self._arrays = draft / "arrays"
         self._queries = queries
 
@@ -65,6 +71,9 @@ class Transaction:
             if path.name not in used:
                 path.unlink()
         self._db.flush()
+        sizes = [table.stat().st_size for table in self._rdf.glob("*.sst")]
+        if len(sizes) > _MOST_TABLES and sum(sizes) < _QUICK_TO_MERGE:
+            self._db.optimize()
 
     def close(self) -> None:
         del self._db  # Oxigraph closes a database when it is dropped

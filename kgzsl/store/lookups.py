@@ -1,0 +1,72 @@
+"""Answer a saved query for one resource at a time, at the cost of running it for many at once."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, cast
+
+from pyoxigraph import NamedNode, QueryResultsFormat, QuerySolution, parse_query_results
+
+from kgzsl.store.folder import Generation
+from kgzsl.store.queries import Queries
+from kgzsl.vocab import Term
+
+_PEERS = 1024  # the most that one miss fetches
+_PART = 64  # resources in one query
+_TEXT = QueryResultsFormat.TSV
+
+
+class Lookups:
+    """Keeps the rows of saved queries by the value of their `?resource`.
+
+    What is asked of one resource is soon asked of its peers, so it is fetched for them too. Peers
+    are resources that were announced together, or that one column of one answer brought up.
+    """
+
+    def __init__(self, queries: Queries, generation: Generation) -> None:
+        self._queries = queries
+        self._generation = generation
+        self._rows: dict[object, dict[NamedNode, list[QuerySolution]]] = defaultdict(dict)
+        self._peers: dict[NamedNode, Sequence[NamedNode]] = {}
+
+    def __call__(self, query: str, resource: NamedNode, **bindings: Term) -> list[QuerySolution]:
+        known = self._rows[query, *bindings.items()]
+        if resource not in known:
+            self.fetch(query, self._peers.get(resource, [resource]), **bindings)
+        return known[resource]
+
+    def expect(self, resources: Iterable[NamedNode]) -> None:
+        """Announce that the same will be asked of each of `resources`."""
+        for batch in _batches(list(resources), _PEERS):
+            self._peers.update(dict.fromkeys(batch, batch))
+
+    def fetch(self, query: str, resources: Iterable[NamedNode], **bindings: Term) -> None:
+        """Get the rows of one query ahead of their use."""
+        known = self._rows[query, *bindings.items()]
+        wanted = [node for node in dict.fromkeys(resources) if node not in known]
+        rows = self._select(query, wanted, bindings)
+        known.update((node, []) for node in wanted)
+        for row in rows:
+            known[row["resource"]].append(row)
+        for column in zip(*rows, strict=True):
+            nodes = (term for term in dict.fromkeys(column) if isinstance(term, NamedNode))
+            self.expect(node for node in nodes if node not in self._peers)
+
+    def _select(
+        self, query: str, resources: list[NamedNode], bindings: dict[str, Term]
+    ) -> list[QuerySolution]:
+        """Threads share the work, since Oxigraph frees the GIL while it writes rows as text."""
+
+        def answer(part: list[NamedNode]) -> bytes:
+            rows = self._queries.select_each(self._generation.db, query, part, **bindings)
+            return rows.serialize(format=_TEXT) or b""
+
+        parts = _batches(resources, _PART)
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            texts = pool.map(answer, parts) if len(parts) > 1 else map(answer, parts)
+            return [row for text in texts for row in cast(Any, parse_query_results(text, _TEXT))]
+
+
+def _batches(resources: list[NamedNode], size: int) -> list[list[NamedNode]]:
+    return [resources[start : start + size] for start in range(0, len(resources), size)]
