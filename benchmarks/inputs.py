@@ -41,7 +41,7 @@ def unseen_list(path, data):
 
 
 def _seen():
-    from kgzsl.encoders.backbone import trained_wnids
+    from kgzsl.encoders.pretrained import trained_wnids
 
     return trained_wnids(defaults.BACKBONE)
 

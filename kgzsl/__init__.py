@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from kgzsl.collector import seldom_collecting
 from kgzsl.errors import KgzslError
 from kgzsl.explain import explain
 from kgzsl.store import ClassRef, KnowledgeStore, Run
@@ -64,5 +65,6 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     if name in _DEFERRED:
-        return getattr(import_module(f"kgzsl.{_DEFERRED[name]}"), name)
+        with seldom_collecting():
+            return getattr(import_module(f"kgzsl.{_DEFERRED[name]}"), name)
     raise AttributeError(f"module 'kgzsl' has no attribute {name!r}")

@@ -1,3 +1,18 @@
-from kgzsl.cli import main
+"""The `kgzsl` program."""
 
-main()
+import gc
+
+from kgzsl.cli import main
+from kgzsl.collector import seldom_collecting
+
+
+@seldom_collecting()  # importing torch and timm otherwise takes a second longer
+def run() -> None:
+    try:
+        main()
+    finally:
+        gc.freeze()  # and so would ending the process
+
+
+if __name__ == "__main__":
+    run()

@@ -12,7 +12,7 @@ from kgzsl.errors import KgzslError
 from kgzsl.learn.refresh import refresh
 from kgzsl.paths import StrPath
 from kgzsl.progress import log
-from kgzsl.sources.attributes.known import new_class, own_class
+from kgzsl.sources.known import new_class, own_class
 from kgzsl.sources.source import Source, save
 from kgzsl.sources.taxonomy import load_taxonomy
 from kgzsl.sources.traits import attribute

@@ -62,6 +62,10 @@ def wordnet_node(wnid: str) -> NamedNode | None:
     return NamedNode(f"{PREFIXES['wn']}{match[1] or match[2]}-n") if match else None
 
 
+def is_synset(node: NamedNode) -> bool:
+    return node.value.startswith(PREFIXES["wn"])
+
+
 def class_id(node: NamedNode) -> str:
     """The WordNet id of a synset, and the IRI of anything else.
 

@@ -19,8 +19,9 @@ from kgzsl import defaults
 from kgzsl.datasets.cluster import check_cluster, cluster_batches
 from kgzsl.datasets.folders import PhotoFolders
 from kgzsl.devices import choose_device
-from kgzsl.encoders.backbone import Backbone, full_name, report
+from kgzsl.encoders.backbone import Backbone, report
 from kgzsl.encoders.photos import photos_under
+from kgzsl.encoders.pretrained import full_name
 from kgzsl.errors import KgzslError
 from kgzsl.paths import StrPath
 from kgzsl.progress import log, track

@@ -18,7 +18,7 @@ from torch import Tensor
 
 from kgzsl.datasets.dataset import Dataset, Purpose
 from kgzsl.errors import KgzslError
-from kgzsl.sources.attributes.xlsa import read_splits
+from kgzsl.sources.xlsa import read_splits
 from kgzsl.tables import limit_unpacked
 
 MAX_UNPACKED = 2**33  # of the formats that are read whole

@@ -4,30 +4,26 @@ import math
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import timm
 import torch
 from numpy.typing import NDArray
 from PIL.Image import Image, fromarray
 from timm.data import (
-    ImageNetInfo,
     create_transform,
-    infer_imagenet_subset,
     resolve_model_data_config,
 )
 from torch import Tensor, nn
 from torchvision.transforms import Compose
 
-from kgzsl.defaults import UNKNOWN_BACKBONE
 from kgzsl.devices import has_bfloat16
 from kgzsl.encoders.folding import fold_batch_norms
 from kgzsl.encoders.photos import UnreadablePhotoError, open_photo
+from kgzsl.encoders.pretrained import full_name, pretrained_model, trained_wnids
 from kgzsl.errors import KgzslError
 from kgzsl.progress import log, track
 
@@ -48,7 +44,7 @@ class Backbone:
 
     def __init__(self, name: str, device: torch.device | None = None) -> None:
         self.name = full_name(name)
-        self._model: Any = _pretrained(self.name).eval()
+        self._model: Any = pretrained_model(self.name).eval()
         self._device = device or torch.device("cpu")
         self._model.to(self._device)
         data = resolve_model_data_config(self._model)
@@ -169,39 +165,6 @@ def report(batch: Batch, unreadable: list[str], total: int) -> None:
         if len(unreadable) == total:
             raise UnreadablePhotoError(message)
         log.error("%s", message)
-
-
-def full_name(name: str) -> str:
-    """A model's name with the tag of its weights, as in `resnet50.tv_in1k`."""
-    known = timm.list_pretrained()
-    if name in known:
-        return name
-    if name == UNKNOWN_BACKBONE:
-        raise KgzslError(
-            "The run was trained on features of an unknown backbone, so it cannot read photos. "
-            "Train it again, and name the backbone with --backbone."
-        )
-    if not timm.is_model_pretrained(name):
-        close = get_close_matches(name, known) or ["resnet50.tv_in1k", "convnext_tiny.fb_in1k"]
-        raise KgzslError(f"timm has no pretrained model {name!r}. Try {', '.join(close)}.")
-    return f"{name}.{timm.get_pretrained_cfg_value(name, 'tag')}"
-
-
-def trained_wnids(name: str) -> list[str]:
-    """The WordNet ids of the ImageNet classes of a model's head, in its order."""
-    config = timm.get_pretrained_cfg(name)
-    subset = config and infer_imagenet_subset(config.to_dict())
-    return list(ImageNetInfo(subset).label_names()) if subset else []
-
-
-def _pretrained(name: str) -> nn.Module:
-    try:
-        return timm.create_model(name, pretrained=True)
-    except (OSError, RuntimeError) as error:
-        raise KgzslError(
-            f"Could not download {name} from huggingface.co ({type(error).__name__}). "
-            f"Check the network, and run `hf download timm/{name}`."
-        ) from error
 
 
 def _last_layers(model: nn.Module) -> list[nn.Linear | nn.Conv2d]:

@@ -7,8 +7,8 @@ from safetensors import safe_open
 
 from kgzsl.datasets import open_dataset
 from kgzsl.datasets.embedding import embed
-from kgzsl.encoders.backbone import full_name
 from kgzsl.encoders.photos import photos_under
+from kgzsl.encoders.pretrained import full_name
 from kgzsl.errors import KgzslError, some
 from kgzsl.progress import log
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from kgzsl import defaults
-from kgzsl.encoders.backbone import full_name, trained_wnids
+from kgzsl.encoders.pretrained import full_name, trained_wnids
 from kgzsl.errors import KgzslError
 from kgzsl.learn.split import ClassList, head_classes, listed
 from kgzsl.store import ClassRef, KnowledgeStore

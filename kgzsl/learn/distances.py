@@ -2,10 +2,8 @@
 
 import re
 import tomllib
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Hashable, Sequence, Set
 from functools import cache
-from typing import TypeVar
 
 import torch
 from torch import Tensor
@@ -14,9 +12,8 @@ from torch.nn.functional import normalize
 from kgzsl.learn.attributes import attribute_table
 from kgzsl.learn.propagation import Mean, blocks, neighbourhoods
 from kgzsl.learn.task import Task
+from kgzsl.links import grouped, reachable
 from kgzsl.paths import ONTOLOGIES
-
-T = TypeVar("T", bound=Hashable)
 
 # From positions in `Task.nodes` to a row of distances for each, one for each seen class.
 Distance = Callable[[Tensor], Tensor]
@@ -52,8 +49,8 @@ def distances(task: Task) -> dict[str, Distance]:
 def ancestor_sets(task: Task) -> list[set[int]]:
     """For each of the task's nodes: itself and all its ancestors."""
     children, parents = task.graph.edges()
-    links = _links(zip(children.tolist(), parents.tolist(), strict=True))
-    return [_reachable([node], links) for node in task.nodes.tolist()]
+    links = grouped(zip(children.tolist(), parents.tolist(), strict=True))
+    return [reachable([node], links.get) for node in task.nodes.tolist()]
 
 
 def _informs(task: Task, distance: Distance) -> bool:
@@ -79,7 +76,7 @@ def _attribute_distance(task: Task, lineages: Sequence[Set[int]]) -> Distance | 
         return None
     roots = table.strengths.sign() * table.strengths.abs().sqrt()  # gives faint attributes a say
     vectors = normalize(roots - roots[:seen][table.described[:seen]].mean(dim=0))
-    below = _links(
+    below = grouped(
         (node, row) for row in torch.where(table.described)[0].tolist() for node in lineages[row]
     )
     means = cache(lambda node: vectors[below[node]].mean(dim=0))
@@ -107,23 +104,9 @@ def _looks(texts: Sequence[Set[str]]) -> dict[str, list[set[str]]]:
 
 def _group_sets(task: Task, lineages: Sequence[Set[int]]) -> list[set[Hashable]]:
     """The genus, family and so on that each class or one of its ancestors is a member of."""
-    links = _links((row["member"], row["group"]) for row in task.store.select("learn/groups"))
+    links = grouped((row["member"], row["group"]) for row in task.store.select("learn/groups"))
     members = ({task.graph.classes[node].node for node in lineage} for lineage in lineages)
-    return [_reachable(start, links) - start for start in members]
-
-
-def _links(pairs: Iterable[tuple[T, T]]) -> dict[T, list[T]]:
-    links = defaultdict(list)
-    for source, target in pairs:
-        links[source].append(target)
-    return links
-
-
-def _reachable(start: Iterable[T], links: Mapping[T, list[T]]) -> set[T]:
-    found, frontier = set(start), set(start)
-    while frontier := {target for node in frontier for target in links.get(node, ())} - found:
-        found |= frontier
-    return found
+    return [reachable(start, links.get) - start for start in members]
 
 
 def _cosine_distance(vectors: Tensor, seen: int) -> Distance:

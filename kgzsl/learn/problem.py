@@ -12,7 +12,8 @@ from kgzsl import defaults
 from kgzsl.datasets import Dataset, open_dataset
 from kgzsl.datasets.folders import PhotoFolders
 from kgzsl.devices import choose_device
-from kgzsl.encoders.backbone import Backbone, full_name, trained_wnids
+from kgzsl.encoders.backbone import Backbone
+from kgzsl.encoders.pretrained import full_name, trained_wnids
 from kgzsl.errors import KgzslError, some
 from kgzsl.learn import split
 from kgzsl.learn.examples import SeenModel, fit_seen

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import torch
 from pyoxigraph import NamedNode
 
-from kgzsl.encoders.backbone import trained_wnids
+from kgzsl.encoders.pretrained import trained_wnids
 from kgzsl.errors import KgzslError
 from kgzsl.learn import split
 from kgzsl.learn.methods.kernel import refit

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator
 
 from pyoxigraph import Literal, NamedNode, Triple
 
+from kgzsl.sources.statements import HIERARCHY, having
 from kgzsl.store.names import name_key
-from kgzsl.vocab import KG, OWL, RDF, RDFS, SKOS, local_name, wordnet_node
+from kgzsl.vocab import KG, OWL, RDF, RDFS, SKOS, is_synset, local_name, wordnet_node
 
 _LABELS = {RDFS.label, SKOS.prefLabel, SKOS.altLabel, SKOS.hiddenLabel}
-_HIERARCHY = {RDFS.subClassOf, SKOS.broader, SKOS.narrower}
 _CLASS_TYPES = {OWL.Class, RDFS.Class, SKOS.Concept}
 
 
@@ -16,8 +16,8 @@ def naming_triples(triples: Collection[Triple]) -> Iterator[Triple]:
     """Mark the classes, index their names, and tie IRIs that end in a WordNet id to synsets."""
     classes: set[object] = set()
     named: set[object] = set()
-    for subject, predicate, value in triples:
-        if predicate in _HIERARCHY:
+    for subject, predicate, value in having(triples, {*HIERARCHY, RDF.type, *_LABELS}):
+        if predicate in HIERARCHY:
             classes.update((subject, value))
         elif predicate == RDF.type and value in _CLASS_TYPES:
             classes.add(subject)
@@ -28,9 +28,9 @@ def naming_triples(triples: Collection[Triple]) -> Iterator[Triple]:
     for node in classes - {OWL.Thing, RDFS.Resource}:
         if isinstance(node, NamedNode):
             yield Triple(node, RDF.type, KG.Class)
-            name = local_name(node)
-            synset = wordnet_node(name)
-            if synset and synset != node:
+            if is_synset(node):
+                continue
+            if synset := wordnet_node(name := local_name(node)):
                 yield Triple(node, OWL.sameAs, synset)
-            elif not synset and node not in named:
+            elif node not in named:
                 yield Triple(node, KG.nameKey, Literal(name_key(name)))

@@ -70,7 +70,7 @@ def _derive(source: Source, notes: list[str]) -> set[ox.Triple]:
     if entailed or skipped:
         count = sum(triple.predicate == KG.hasAttribute for triple in entailed)
         notes.append(f"Restrictions gave {count:,} attributes. {skipped:,} expressions gave none.")
-    return entailed.union(derive(replace(source, triples={*source.triples, *entailed}), text=True))
+    return entailed.union(derive(replace(source, triples={*source.triples, *entailed})))
 
 
 def parse_file(path: Path, format: str | None = None) -> list[ox.Quad]:

@@ -1,7 +1,8 @@
 """Save a source: its own triples in one graph, and what is derived from them in a second."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from pyoxigraph import NamedNode, Triple
@@ -47,24 +48,23 @@ def file_source(kind: str, path: Path, triples: Collection[Triple]) -> Source:
     return Source(path.name, mint("graph", kind, *path.resolve().parts[1:]), triples, [origin])
 
 
-def save(store: KnowledgeStore, *sources: Source, text: bool = True) -> None:
-    """Replace the graphs of all `sources` in one write.
-
-    With `text=False`, no keywords or attributes are mined from their descriptions.
-    """
-    derived = [derive(source, text) for source in sources]
+def save(store: KnowledgeStore, source: Source, text: bool = True) -> None:
+    """Replace a source's graphs. With `text=False`, its names and descriptions are not analysed."""
+    derived = derive(source, text)
     with store.write() as transaction:
-        for source, extra in zip(sources, derived, strict=True):
-            about = provenance(source.graph, KG.Source, source.name, source.origins)
-            transaction.replace(source.graph, [*source.triples, *about])
-            transaction.replace(derived_graph(source.graph), extra)
+        about = provenance(source.graph, KG.Source, source.name, source.origins)
+        transaction.replace(source.graph, chain(source.triples, about))
+        transaction.replace(derived_graph(source.graph), derived)
 
 
-def derive(source: Source, text: bool) -> list[Triple]:
-    """What kgzsl works out from a source: name keys, plurals and, with `text`, traits."""
-    return [
-        Triple(derived_graph(source.graph), PROV.wasDerivedFrom, source.graph),
-        *naming_triples(source.triples),
-        *plural_triples(source.triples),
-        *(text_triples(source.triples, source.described) if text else ()),
-    ]
+def derive(source: Source, text: bool = True) -> Iterator[Triple]:
+    """What kgzsl works out from a source: name keys and, with `text`, plurals and traits.
+
+    The slow part is done at once, and so before a write takes the store's lock.
+    """
+    triples = source.triples
+    return chain(
+        [Triple(derived_graph(source.graph), PROV.wasDerivedFrom, source.graph)],
+        naming_triples(triples),
+        [*plural_triples(triples), *text_triples(triples, source.described)] if text else (),
+    )

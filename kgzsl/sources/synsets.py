@@ -9,6 +9,7 @@ from pathlib import Path
 from pyoxigraph import NamedNode
 
 from kgzsl.errors import KgzslError
+from kgzsl.links import grouped
 from kgzsl.resources import wordnet_dir
 from kgzsl.vocab import PREFIXES
 
@@ -25,7 +26,7 @@ class Synset:
     file: int  # the number of its lexicographer file
     lemmas: dict[str, str]  # each name, with its sense key
     definition: str
-    pointers: list[tuple[str, str]]  # symbols and offsets
+    pointers: dict[str, list[str]]  # offsets, by symbol
 
 
 class Nouns:
@@ -57,7 +58,7 @@ class Nouns:
         return entry[-int(entry[1]) :] if entry else []
 
     def linked(self, synset: Synset, *symbols: str) -> list[Synset]:
-        return [self[offset] for symbol, offset in synset.pointers if symbol in symbols]
+        return [self[offset] for symbol in symbols for offset in synset.pointers.get(symbol, ())]
 
     @cached_property
     def uses(self) -> dict[str, int]:
@@ -79,11 +80,11 @@ class Nouns:
                 for word, number in zip(words[::2], words[1::2], strict=True)
             },
             _EXAMPLE.sub("", gloss).strip().strip("; "),
-            [
+            grouped(
                 (symbol, target)
                 for symbol, target, pos, lemmas in zip(links, links, links, links, strict=True)
                 if pos == "n" and lemmas == "0000"  # a link between whole synsets
-            ],
+            ),
         )
 
 

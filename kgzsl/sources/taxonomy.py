@@ -11,7 +11,7 @@ from pyoxigraph import NamedNode, Triple
 
 from kgzsl.errors import KgzslError, some
 from kgzsl.paths import StrPath
-from kgzsl.sources.attributes.known import KnownClasses, new_class, own_class, synset
+from kgzsl.sources.known import KnownClasses, new_class, own_class, synset
 from kgzsl.sources.source import LoadReport, file_source, save
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.names import name_key

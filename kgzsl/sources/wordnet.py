@@ -5,6 +5,8 @@ from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode, Triple
 
+from kgzsl.collector import seldom_collecting
+from kgzsl.links import reachable
 from kgzsl.paths import StrPath
 from kgzsl.progress import track
 from kgzsl.sources.source import LoadReport, Source, save
@@ -29,6 +31,7 @@ _VISIBLE = {
 }
 
 
+@seldom_collecting()
 def load_wordnet(
     store: KnowledgeStore,
     root: str | Sequence[str] = (),
@@ -45,11 +48,11 @@ def load_wordnet(
     roots = [_find(nouns, name) for name in ([root] if isinstance(root, str) else root)]
     if roots:
         classes = _closure(nouns, roots, CHILD, INSTANCE)
+        # The genus, family and parts of a class are named, though they lie outside the root.
+        parts = {part for synset in classes for part in nouns.linked(synset, PART)}
+        named = _closure(nouns, classes, MEMBER_OF) | parts
     else:
-        classes = set(track(nouns, "Reading WordNet"))
-    # The genus, family and parts of a class are named, though they lie outside the root.
-    parts = {part for synset in classes for part in nouns.linked(synset, PART)}
-    named = _closure(nouns, classes, MEMBER_OF) | parts
+        named = classes = set(track(nouns, "Reading WordNet"))
     triples = [triple for synset in named for triple in _describe(nouns, synset)]
     triples += [triple for synset in classes for triple in _place(nouns, synset, classes)]
     described: set[Synset] = set()
@@ -62,12 +65,7 @@ def load_wordnet(
 
 
 def _closure(nouns: Nouns, start: Iterable[Synset], *symbols: str) -> set[Synset]:
-    found = set(start)
-    frontier = set(found)
-    while frontier:
-        frontier = {b for a in frontier for b in nouns.linked(a, *symbols)} - found
-        found |= frontier
-    return found
+    return reachable(start, lambda synset: nouns.linked(synset, *symbols))
 
 
 def _visible(nouns: Nouns) -> set[Synset]:
@@ -96,9 +94,11 @@ def _describe(nouns: Nouns, synset: Synset) -> Iterator[Triple]:
     node = synset.node
     label, *synonyms = synset.lemmas
     yield Triple(node, RDFS.label, english(label))
-    yield from (Triple(node, SKOS.altLabel, english(name)) for name in synonyms)
+    for name in synonyms:
+        yield Triple(node, SKOS.altLabel, english(name))
     yield Triple(node, SKOS.definition, english(synset.definition))
-    yield from (Triple(node, KG.memberOf, group.node) for group in nouns.linked(synset, MEMBER_OF))
+    for group in nouns.linked(synset, MEMBER_OF):
+        yield Triple(node, KG.memberOf, group.node)
 
 
 def _place(nouns: Nouns, synset: Synset, classes: set[Synset]) -> Iterator[Triple]:
@@ -108,9 +108,11 @@ def _place(nouns: Nouns, synset: Synset, classes: set[Synset]) -> Iterator[Tripl
     yield Triple(node, SKOS.notation, Literal(class_id(node)))
     yield Triple(node, KG.synset, Literal(synset.name))
     for link, symbol in [(RDFS.subClassOf, PARENT), (SKOS.broader, INSTANCE_OF)]:
-        parents = nouns.linked(synset, symbol)
-        yield from (Triple(node, link, parent.node) for parent in parents if parent in classes)
-    yield from (Triple(node, KG.hasPart, part.node) for part in nouns.linked(synset, PART))
+        for parent in nouns.linked(synset, symbol):
+            if parent in classes:
+                yield Triple(node, link, parent.node)
+    for part in nouns.linked(synset, PART):
+        yield Triple(node, KG.hasPart, part.node)
     for name, key in synset.lemmas.items():
         if uses := nouns.uses.get(key):
             sense = mint("sense", key)

@@ -19,7 +19,7 @@ from kgzsl.store.names import (
     spellings,
     unknown_class,
 )
-from kgzsl.vocab import PREFIXES, local_name, wordnet_node
+from kgzsl.vocab import PREFIXES, is_synset, local_name, wordnet_node
 
 Select = Callable[..., Iterator[ox.QuerySolution]]
 Path = tuple[Triple, ...]
@@ -104,7 +104,7 @@ class Classes:
         """The classes with a name whose key is `key`. Twins of a synset count as that synset."""
         uses: dict[NamedNode, int] = {}
         for row in self._select("store/senses", key=ox.Literal(key)):
-            synsets = (n for n in self.identities(row["class"]) if _is_synset(n) and n in self)
+            synsets = (n for n in self.identities(row["class"]) if is_synset(n) and n in self)
             node = next(synsets, row["class"])
             uses[node] = max(uses.get(node, 0), int(row["uses"].value) if row["uses"] else 0)
         return [
@@ -139,7 +139,7 @@ class Classes:
         def same(resource: NamedNode) -> dict[NamedNode, Triple]:
             links = self.links("store/same-as", resource).items()
             return {
-                twin: link for twin, link in links if not (_is_synset(node) and _is_synset(twin))
+                twin: link for twin, link in links if not (is_synset(node) and is_synset(twin))
             }
 
         return shortest_paths(node, same)
@@ -188,7 +188,3 @@ def _as_node(name: str) -> NamedNode | None:
         )
     except ValueError:
         return wordnet_node(name)
-
-
-def _is_synset(node: NamedNode) -> bool:
-    return node.value.startswith(PREFIXES["wn"])

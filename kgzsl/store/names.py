@@ -15,6 +15,7 @@ from kgzsl.vocab import class_id
 # often as any other.
 _MIN_USES = 5
 _LEAD = 4
+_NO_LETTERS = re.compile(r"[\W_]+")
 _PLURAL_ENDINGS = [
     ("s", ""),
     ("es", ""),
@@ -73,7 +74,7 @@ def name_key(name: str) -> str:
     >>> name_key("Grévy's Zebra"), name_key("killer+whale")
     ('grevyszebra', 'killerwhale')
     """
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", name).casefold())
+    return _NO_LETTERS.sub("", unicodedata.normalize("NFKD", name).casefold())
 
 
 def spellings(name: str) -> Iterator[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -35,17 +35,21 @@ class Transaction:
         self._db = ox.Store(self._rdf)
         self._arrays = draft / "arrays"
         self._queries = queries
+        self._pool = ThreadPoolExecutor(4)
+        self._loading: dict[ox.NamedNode, list[Future[None]]] = {}
 
     def replace(self, graph: ox.NamedNode, triples: Iterable[ox.Triple]) -> None:
         """Make `triples` the content of `graph`."""
-        old = {quad.triple for quad in self._db.quads_for_pattern(None, None, None, graph)}
         new = set(triples)
+        if graph in self._loading or self._db.contains_named_graph(graph):
+            self._wait()
+        old = {quad.triple for quad in self._db.quads_for_pattern(None, None, None, graph)}
         for s, p, o in old - new:
             self._db.remove(ox.Quad(s, p, o, graph))
             holders = self._db.quads_for_pattern(s, p, o)
             if all(isinstance(quad.graph_name, ox.DefaultGraph) for quad in holders):
                 self._db.remove(ox.Quad(s, p, o))
-        self._add(graph, new - old)
+        self._add(graph, new - old if old else new)
         if not new:
             self._db.remove_graph(graph)
 
@@ -66,6 +70,7 @@ class Transaction:
 
     def finish(self) -> None:
         """Drop the arrays that nothing refers to, and write the database out."""
+        self._wait()
         used = {row["file"].value for row in self._queries.select(self._db, "store/arrays")}
         for path in self._arrays.iterdir():
             if path.name not in used:
@@ -76,10 +81,12 @@ class Transaction:
             self._db.optimize()
 
     def close(self) -> None:
+        self._pool.shutdown()
+        self._loading.clear()
         del self._db  # Oxigraph closes a database when it is dropped
 
     def _add(self, graph: ox.NamedNode, triples: set[ox.Triple]) -> None:
-        """Oxigraph parses text faster than Python builds quads, and meanwhile frees the GIL."""
+        """Oxigraph parses text faster than Python builds quads, and lets Python go on meanwhile."""
         syntax = ox.RdfFormat.N_TRIPLES
         text = ox.serialize(triples, format=syntax)
         if not text or b"_:" in text:  # the parser would rename blank nodes
@@ -87,10 +94,15 @@ class Transaction:
                 ox.Quad(s, p, o, name) for s, p, o in triples for name in (graph, None)
             )
             return
-        with ThreadPoolExecutor(1) as pool:
-            merged = pool.submit(self._db.bulk_load, text, syntax)
-            self._db.bulk_load(text, syntax, to_graph=graph)
-            merged.result()
+        self._loading[graph] = [
+            self._pool.submit(self._db.bulk_load, text, syntax, to_graph=name, lenient=True)
+            for name in (graph, None)
+        ]
+
+    def _wait(self) -> None:
+        while self._loading:
+            for load in self._loading.popitem()[1]:
+                load.result()
 
 
 def derived_graph(graph: ox.NamedNode) -> ox.NamedNode:

@@ -55,7 +55,7 @@ def check(store: KnowledgeStore) -> CheckReport:
     """Validate the store against all shapes and, where Java is present, check its consistency."""
     store = store.snapshot()
     data = ox.Store()  # the merge of all graphs, which the checks may add to
-    data.bulk_extend(ox.Quad(*row) for row in store.select("attributes/triples"))
+    data.bulk_extend(ox.Quad(*row) for row in store.select("validation/triples"))
     if not shutil.which("java"):
         return CheckReport(violations(data), None, [])
     empty = unsatisfiable_classes(data)

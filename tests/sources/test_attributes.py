@@ -13,8 +13,9 @@ from openpyxl import Workbook
 from scipy.io import savemat
 
 from kgzsl import KgzslError
-from kgzsl.sources.attributes import download, load_attributes, read_splits
+from kgzsl.sources.attributes import download, load_attributes
 from kgzsl.sources.attributes.table import read_table
+from kgzsl.sources.xlsa import read_splits
 from kgzsl.vocab import wordnet_node
 
 STRENGTHS = (

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from kgzsl.errors import KgzslError
 from kgzsl.sources.attributes.facts import MISSING, Fact, Raw, Reading, Subject
-from kgzsl.sources.attributes.xlsa import read_splits
+from kgzsl.sources.xlsa import read_splits
 from kgzsl.store.names import name_key
 from kgzsl.tables import number, read_lines
 

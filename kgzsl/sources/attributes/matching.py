@@ -9,7 +9,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 from kgzsl.errors import KgzslError, some
 from kgzsl.paths import StrPath
 from kgzsl.sources.attributes.facts import Subject
-from kgzsl.sources.attributes.known import KnownClasses, new_class, own_class, synset
+from kgzsl.sources.known import KnownClasses, new_class, own_class, synset
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.names import AmbiguousClassError, name_key
 from kgzsl.tables import read_records

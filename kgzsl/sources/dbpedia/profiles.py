@@ -11,7 +11,7 @@ from kgzsl.sources.dbpedia.background import Synset
 from kgzsl.sources.dbpedia.lead import keys, phrase_keys
 from kgzsl.sources.dbpedia.titles import is_resource
 from kgzsl.store import KnowledgeStore
-from kgzsl.vocab import class_id, wordnet_node
+from kgzsl.vocab import class_id, is_synset, wordnet_node
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Catalogue:
     def representative(self, node: NamedNode) -> NamedNode:
         """The one of a class and its twins that carries the link: a synset, if there is one."""
         twins = self._same(node) & self._all
-        return min(twins, key=lambda n: (not wordnet_node(class_id(n)), n.value), default=node)
+        return min(twins, key=lambda n: (not is_synset(n), n.value), default=node)
 
     def stated_entities(self, node: NamedNode) -> set[NamedNode]:
         """The DBpedia entities that another source already gives for a class."""

@@ -4,8 +4,7 @@ import hashlib
 import html
 import json
 import re
-from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Iterator
+from collections.abc import Collection, Container, Iterator
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,8 +12,10 @@ from typing import TYPE_CHECKING, Any
 from pyoxigraph import Literal, NamedNode, Triple
 
 from kgzsl.cache import cached
+from kgzsl.links import reachable
 from kgzsl.paths import ONTOLOGIES
 from kgzsl.resources import SPACY_MODEL
+from kgzsl.sources.statements import english_texts, having, parents_of
 from kgzsl.vocab import DBO, DCT, KG, OWL, RDF, RDFS, SKOS, english, local_name, mint
 
 if TYPE_CHECKING:
@@ -25,19 +26,16 @@ _NAMES = {RDFS.label, SKOS.prefLabel, SKOS.altLabel}
 _SCHEMA_TYPES = {OWL.Ontology, OWL.ObjectProperty, OWL.DatatypeProperty, RDF.Property, KG.Attribute}
 _LEAD_CHARACTERS = 1000
 
-Texts = dict[NamedNode, list[str]]
-Parents = dict[NamedNode, list[NamedNode]]
-
 
 def text_triples(
     triples: Collection[Triple], only: Container[NamedNode] | None = None
 ) -> set[Triple]:
     """The attributes and keywords of all described resources, or of `only` these."""
-    names, parents = _english(triples, _NAMES), _parents(triples)
-    schema = {s for s, link, kind in triples if link == RDF.type and kind in _SCHEMA_TYPES}
+    names, parents = english_texts(triples, _NAMES), parents_of(triples)
+    schema = {s for s, _, kind in having(triples, {RDF.type}) if kind in _SCHEMA_TYPES}
     jobs = [
         (node, json.dumps([text, sorted(names.get(node) or [local_name(node)])]))
-        for node, texts in _english(triples, _DESCRIPTIONS).items()
+        for node, texts in english_texts(triples, _DESCRIPTIONS).items()
         if node not in schema and (only is None or node in only)
         for text in filter(None, map(lead, texts))
     ]
@@ -49,7 +47,8 @@ def text_triples(
             traits.add(trait)
             links.add(Triple(node, KG.describedAs, trait.node))
         # That the zebra's gloss mentions equines is already in the hierarchy.
-        above = {name for one in _ancestors(node, parents) for name in names.get(one, ())}
+        ancestors = reachable(parents.get(node, ()), parents.get)
+        above = {name for one in ancestors for name in names.get(one, ())}
         for term, label, tag in mentioned:
             if term not in above:
                 keywords.add((term, label, tag))
@@ -59,10 +58,10 @@ def text_triples(
 
 def plural_triples(triples: Collection[Triple]) -> list[Triple]:
     """The plural name of each class that has a child."""
-    labels = _english(triples, {RDFS.label}) | _english(triples, {SKOS.prefLabel})
-    parents = {parent for several in _parents(triples).values() for parent in several}
+    labels = english_texts(triples, {RDFS.label}) | english_texts(triples, {SKOS.prefLabel})
+    parents = {parent for several in parents_of(triples).values() for parent in several}
     # A parent that only another source describes is named there.
-    parents &= {subject for subject, _, _ in triples}
+    parents &= {triple.subject for triple in triples}
     names = {node: min(labels.get(node) or [local_name(node)]) for node in parents}
     plurals = cached(_job("plural"), list(names.values()), _pluralise) if names else []
     return [
@@ -79,35 +78,6 @@ def lead(text: str) -> str:
         return plain
     start = plain[:_LEAD_CHARACTERS]
     return start[: start.rfind(". ") + 1 or start.rfind(" ") + 1].strip()
-
-
-def _english(triples: Iterable[Triple], predicates: set[NamedNode]) -> Texts:
-    """The English or untagged values of these predicates, for each IRI."""
-    found = defaultdict(list)
-    for subject, predicate, value in triples:
-        if predicate in predicates and isinstance(value, Literal):
-            language = (value.language or "en").partition("-")[0]
-            if language == "en" and isinstance(subject, NamedNode):
-                found[subject].append(value.value)
-    return dict(found)
-
-
-def _parents(triples: Iterable[Triple]) -> Parents:
-    found = defaultdict(list)
-    for subject, link, value in triples:
-        if link in (RDFS.subClassOf, SKOS.broader, SKOS.narrower):
-            child, parent = (value, subject) if link == SKOS.narrower else (subject, value)
-            if isinstance(child, NamedNode) and isinstance(parent, NamedNode):
-                found[child].append(parent)
-    return dict(found)
-
-
-def _ancestors(node: NamedNode, parents: Parents) -> set[NamedNode]:
-    found: set[NamedNode] = set()
-    frontier = {node}
-    while frontier := {parent for one in frontier for parent in parents.get(one, ())} - found:
-        found |= frontier
-    return found
 
 
 @cache

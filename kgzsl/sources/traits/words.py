@@ -44,6 +44,8 @@ def base(word: str, pos: str) -> str:
     forms = open_wordnet()._morphy(word, pos)
     if word.endswith("ss") or word in LISTS["mass"] or not forms:
         return word
+    if len(forms) == 1:  # saves reading its senses
+        return forms[0]
     return max(forms, key=lambda form: (form in PARTS, weight(form, pos)))
 
 

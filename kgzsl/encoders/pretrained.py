@@ -1,0 +1,63 @@
+"""Name and load timm's pretrained models."""
+
+from difflib import get_close_matches
+from typing import Any
+
+import timm
+from huggingface_hub import try_to_load_from_cache
+from timm.data import ImageNetInfo, infer_imagenet_subset
+from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
+
+from kgzsl.defaults import UNKNOWN_BACKBONE
+from kgzsl.errors import KgzslError
+
+
+def full_name(name: str) -> str:
+    """A model's name with the tag of its weights, as in `resnet50.tv_in1k`."""
+    known = timm.list_pretrained()
+    if name in known:
+        return name
+    if name == UNKNOWN_BACKBONE:
+        raise KgzslError(
+            "The run was trained on features of an unknown backbone, so it cannot read photos. "
+            "Train it again, and name the backbone with --backbone."
+        )
+    if not timm.is_model_pretrained(name):
+        close = get_close_matches(name, known) or ["resnet50.tv_in1k", "convnext_tiny.fb_in1k"]
+        raise KgzslError(f"timm has no pretrained model {name!r}. Try {', '.join(close)}.")
+    return f"{name}.{timm.get_pretrained_cfg_value(name, 'tag')}"
+
+
+def trained_wnids(name: str) -> list[str]:
+    """The WordNet ids of the ImageNet classes of a model's head, in its order."""
+    config = timm.get_pretrained_cfg(name)
+    subset = config and infer_imagenet_subset(config.to_dict())
+    return list(ImageNetInfo(subset).label_names()) if subset else []
+
+
+def pretrained_model(name: str) -> nn.Module:
+    """Weights that were downloaded before are read without a request to the hub."""
+    config = timm.get_pretrained_cfg(name)
+    plain = config and config.hf_hub_id and not config.hf_hub_filename
+    file = config and plain and try_to_load_from_cache(str(config.hf_hub_id), "model.safetensors")
+    local = {"file": file, "custom_load": False} if isinstance(file, str) else None
+    try:
+        with _NoRandomWeights():
+            return timm.create_model(name, pretrained=True, pretrained_cfg_overlay=local)
+    except (OSError, RuntimeError) as error:
+        raise KgzslError(
+            f"Could not download {name} from huggingface.co ({type(error).__name__}). "
+            f"Check the network, and run `hf download timm/{name}`."
+        ) from error
+
+
+class _NoRandomWeights(TorchFunctionMode):
+    """Skips drawing a new model's weights, which takes longer than loading the trained ones."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func in (nn.init.kaiming_uniform_, Tensor.normal_):
+            target = args[0] if args else kwargs["tensor"]
+            if isinstance(target, nn.Parameter):
+                return target
+        return func(*args, **kwargs or {})
