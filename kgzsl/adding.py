@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-import torch
 from pyoxigraph import Literal, NamedNode, Triple
 
 from kgzsl.encoders.backbone import Backbone
@@ -104,20 +103,15 @@ def _save_photos(store: KnowledgeStore, ref: ClassRef, images: StrPath, run: Run
     """Keep the photos' features as a source, so that later runs on this backbone use them too."""
     if not run or run.settings["model"] != "kernel" or run.is_seen(ref.node):
         raise KgzslError("Photos refine an unseen class of a kernel run. Run `kgzsl train` first.")
-    unreadable: list[str] = []
     backbone = Backbone(run.settings["backbone"])
-    features = torch.cat(
-        [batch.features for batch in backbone.embed(find_photos([images]), unreadable)]
-    )
-    if unreadable:
-        raise KgzslError(
-            f"Nothing was added, since {len(unreadable)} of the photos are unreadable. Remove them."
-        )
+    batch = backbone.features(find_photos([images]))
+    if batch.broken:
+        raise KgzslError(f"Nothing was added. {batch.broken[0]}")
     graph = mint("graph", "photos", ref.iri)
     with store.write() as transaction:
         triples = [
             Triple(ref.node, KG.examplePhotos, graph),
             Triple(graph, KG.backbone, Literal(backbone.name)),
-            Triple(graph, KG.arrays, transaction.save_arrays({"features": features.numpy()})),
+            Triple(graph, KG.arrays, transaction.save_arrays({"features": batch.features.numpy()})),
         ]
         transaction.replace(graph, [*triples, *provenance(graph, KG.Source, f"{ref.label} photos")])

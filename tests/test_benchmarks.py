@@ -16,7 +16,6 @@ from benchmarks.sides import nltk_graph, timm_loop
 from kgzsl.defaults import BACKBONE
 from kgzsl.encoders.backbone import Backbone
 from kgzsl.encoders.folding import fold_batch_norms
-from kgzsl.vocab import KG
 
 
 def test_a_process_is_measured():
@@ -60,7 +59,7 @@ def test_load_wordnet_stores_the_triples_that_nltk_gives(store, tmp_path):
     ours = {
         quad
         for quad in ox.parse(path=tmp_path / "ours.nt")
-        if quad.predicate != KG.plural and "urn:kgzsl:graph" not in quad.subject.value
+        if "urn:kgzsl:graph" not in quad.subject.value
     }
     plain = nltk_graph.build("carnivore.n.01").serialize(format="nt")
     assert len(ours) > 3000
@@ -71,7 +70,7 @@ def test_the_backbone_gives_the_plain_loops_features_and_keeps_its_head(photo):
     paths = [photo(f"{seed}.png", seed) for seed in range(3)]
     backbone = Backbone(BACKBONE)
     head = backbone.classifiers()
-    (batch,) = backbone.embed(paths, [])
+    batch = backbone.features(paths)
     (plain,) = timm_loop._outputs(paths, "cpu", num_classes=0)
     assert (batch.features - plain).norm() < 0.05 * plain.norm()
     assert torch.equal(backbone.classifiers(), head)

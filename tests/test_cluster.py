@@ -1,6 +1,7 @@
 """`embed` on a real Ray cluster of two workers, which listens on the loopback alone."""
 
 import os
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -13,6 +14,7 @@ from safetensors.torch import load_file
 
 import kgzsl
 from kgzsl import KgzslError
+from kgzsl.datasets import cluster
 
 needs_ray = pytest.mark.skipif(not find_spec("ray"), reason="the ray extra is not installed")
 
@@ -43,7 +45,8 @@ def assert_same(ours, alone):
 
 
 @needs_ray
-def test_two_workers_give_the_same_features(embed):
+def test_two_workers_give_the_same_features(embed, monkeypatch):
+    monkeypatch.setattr(cluster, "_WAVE", 2)  # so that the parts take two waves
     assert_same(embed("shared", workers=2), embed("alone"))
 
 
@@ -72,6 +75,18 @@ def test_the_features_are_the_same_when_a_worker_dies(embed, tmp_path):
                 os.close(os.open(trap, os.O_RDONLY | os.O_NONBLOCK))
     assert killed.result() == 2
     assert_same(shared, alone)
+
+
+@needs_ray
+def test_another_process_joins_a_running_cluster_by_its_address(embed, tmp_path):
+    alone, output = embed("alone"), tmp_path / "joined.safetensors"
+    with cluster._connected(None, 2) as ray:
+        options = ["--workers", "2", "--ray", ray.get_runtime_context().gcs_address]
+        options += ["--backbone", "efficientnet_b0.ra_in1k", "--device", "cpu"]
+        command = [sys.executable, "-m", "kgzsl", "embed", tmp_path / "photos", output, *options]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert "broken.jpg" in done.stderr
+    assert_same(load_file(output), alone)
 
 
 def test_a_missing_extra_names_the_command(embed, monkeypatch):

@@ -2,8 +2,7 @@
 
 import ast
 import re
-import shlex
-import subprocess
+import shutil
 from pathlib import Path
 
 import pytest
@@ -11,11 +10,11 @@ import pytest
 import kgzsl
 from kgzsl.learn import registry
 from tests.conftest import copy_of
+from tests.examples import ROOT, blocks, follow
 
-ROOT = Path(__file__).parents[1]
-# The tutorial, and the pages that need a server, have tests of their own.
-PAGES = """querying methods classifying explanations api attributes own-taxonomy report store
-experiments ../README"""
+# The tutorial, and the pages that need a server or special inputs, have tests of their own.
+PAGES = """querying methods classifying explanations api attributes own-taxonomy report store text
+../README"""
 FILES = {
     "fruit.ttl": "<urn:apple> a <http://www.w3.org/2002/07/owl#Class> .",
     "fruit.csv": "class,attribute\napple,red",
@@ -23,34 +22,56 @@ FILES = {
     "unseen.txt": "serval\nhorse",
     "classes.tsv": "name\twnid\nserval\tn02126139",
 }
-# These take many minutes, or need sheets that people have filled in. tests/experiments has both.
-NOT_RUN = re.compile(r"kgzsl (compare|analyze (tally|coverage))")
 LAYERS = """store sources validation explain encoders datasets learn classify experiments reporting
 adding cli"""
 
 
-@pytest.mark.parametrize("page", PAGES.split())
-def test_the_examples_run(page, trained_master, tmp_path, photo, cli, monkeypatch):
-    store = copy_of(trained_master, tmp_path / "kgzsl-store")
-    blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)
-    table = next((code for language, code in blocks if language == "csv"), "")
-    for name, content in (FILES | {"traits.csv": table, "tools.csv": table}).items():
+@pytest.fixture
+def workplace(trained_master, tmp_path, photo, monkeypatch):
+    """The current folder gets a trained store, and the files that the pages speak of."""
+    for name, content in FILES.items():
         (tmp_path / name).write_text(content)
     for name in ["photo", "cat", "holiday/a", "test/serval/a", "photos/serval/a", "photos/zebra/a"]:
         photo(f"{name}.jpg", seed=len(name))
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("KGZSL_STORE", raising=False)
     monkeypatch.setattr(registry, "_LEARNERS", registry.learners())
+    return copy_of(trained_master, tmp_path / "kgzsl-store")
 
-    assert blocks
-    for language, code in blocks:
-        if language == "python":
-            exec(code, {"kgzsl": kgzsl, "store": store})
-        for line in code.splitlines() if language == "sh" else ():
-            if line.startswith("kgzsl") and not NOT_RUN.match(line):
-                cli(store, *shlex.split(line.partition(" > ")[0], comments=True)[1:])
-            elif line.startswith(("mkdir", "echo")):
-                subprocess.run(line, shell=True, check=True)
+
+@pytest.mark.parametrize("page", PAGES.split())
+def test_the_examples_run(page, workplace):
+    table = next((code for language, code in blocks(page) if language == "csv"), "")
+    for name in ["traits.csv", "tools.csv"]:
+        Path(name).write_text(table)
+    examples = "".join(code for _, code in blocks(page))
+    commands = list(follow(page, kgzsl=kgzsl, store=workplace))
+    assert examples
+    assert len(commands) == len(re.findall("^kgzsl ", examples, re.MULTILINE))
+
+
+def test_the_experiments_examples_run(workplace, data, photo):
+    photo("photos/horse/a.jpg")
+    shutil.copytree(ROOT / "experiments", "experiments")
+    shutil.copytree(data / "attributes/CUB", "DIR/attributes/CUB")
+    for species in sorted((data / "photos/cub").iterdir())[::8]:
+        Path("DIR/photos/cub", species.name).mkdir(parents=True)
+        for file in sorted(species.iterdir())[:4]:
+            shutil.copy(file, Path("DIR/photos/cub", species.name))
+
+    def adapt(command):
+        if "tally" in command:
+            sheet = Path("sheet.csv").read_text(encoding="utf-8")
+            for rater, grades in {"a": "G,G", "b": "G,M", "c": "B,M"}.items():
+                Path(f"{rater}.csv").write_text(sheet.replace(",,\n", f",{grades}\n"), "utf-8")
+        return f"{command} --seeds 1 --set epochs=2" if "compare" in command else command
+
+    *_, tally, coverage, photos, cub = (output for _, output in follow("experiments", adapt))
+
+    assert re.search(r"readability +100.0% .*\nrationality +0.0% +100.0%", tally)
+    assert "rationality medium" in coverage
+    assert re.search(r"\nkernel .*\nazsl-d ", photos)
+    assert "| acpsg |" in cub
 
 
 def test_every_link_between_pages_leads_somewhere():

@@ -1,6 +1,6 @@
 """Measure a run's accuracy on labelled data."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
@@ -8,13 +8,14 @@ from statistics import fmean
 import torch
 from torch import Tensor
 
-from kgzsl.classify.metrics import Evaluation
+from kgzsl.classify.metrics import Evaluation, Ranks
 from kgzsl.classify.scorer import Scorer
 from kgzsl.datasets import open_dataset
 from kgzsl.devices import choose_device
 from kgzsl.errors import KgzslError, some
 from kgzsl.paths import StrPath
 from kgzsl.progress import log
+from kgzsl.scoring import true_ranks
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 
 
@@ -34,33 +35,31 @@ def evaluate(
     `name` in the data to a `wnid`, and limits the run to those names.
     """
     trial = Trial(Run(store, run), data, labels, generalized)
-    ranks: defaultdict[ClassRef, list[int]] = defaultdict(list)
-    covered: defaultdict[ClassRef, list[bool]] = defaultdict(list)
+    outcomes: Counter[tuple[int, ...]] = Counter()  # by true column, its rank, and best column
     for features, truths in trial.batches(device):
         scores = trial.scorer(features)
-        outcomes = torch.stack([truths, true_ranks(scores, truths), scores.argmax(dim=1)], dim=1)
-        for column, rank, best in outcomes.tolist():
-            truth = trial.candidates[column]
-            ranks[truth].append(rank)
-            covered[truth].append(
-                trial.candidates[best].node in trial.run.store.classes.ancestors(truth.node)
-            )
+        columns = [truths, true_ranks(scores, truths), scores.argmax(dim=1)]
+        outcomes.update(map(tuple, torch.stack(columns, dim=1).tolist()))
+
+    ranks: defaultdict[ClassRef, Ranks] = defaultdict(Counter)
+    covered: Counter[ClassRef] = Counter()
+    for (column, rank, best), photos in outcomes.items():
+        truth = trial.candidates[column]
+        ranks[truth][rank] += photos
+        if trial.candidates[best].node in trial.run.store.classes.ancestors(truth.node):
+            covered[truth] += photos
+    hierarchical = [covered[ref] / own.total() for ref, own in ranks.items()]
     unseen_ranks = {ref: ranks.pop(ref) for ref in trial.unseen if ref in ranks}
     if not unseen_ranks:
         raise KgzslError(f"No photo of an unseen class in {data} could be scored. Check them.")
     return Evaluation(
         unseen_ranks,
         dict(ranks),
-        fmean(map(fmean, covered.values())),
+        fmean(hierarchical),
         generalized,
         trial.run.split_hash,
         trial.data.unreadable,
     )
-
-
-def true_ranks(scores: Tensor, truths: Tensor) -> Tensor:
-    """Where each photo's true column ranks, 1 being first. A tie counts against it."""
-    return (scores >= scores.gather(1, truths[:, None])).sum(dim=1)
 
 
 class Trial:
@@ -89,7 +88,7 @@ class Trial:
             )
         self.candidates = [
             *self.unseen,
-            *map(run.store.classes.ref, run.seen if generalized else []),
+            *run.store.classes.refs(run.seen if generalized else []),
         ]
         self.scorer = Scorer(run, [ref.node for ref in self.candidates])
 

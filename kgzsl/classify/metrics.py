@@ -1,7 +1,7 @@
 """The figures of an evaluation."""
 
 import json
-from collections.abc import Iterable
+from collections import Counter
 from dataclasses import dataclass
 from statistics import fmean, harmonic_mean
 from typing import Any
@@ -9,13 +9,15 @@ from typing import Any
 from kgzsl.render import table_text, unknown_format
 from kgzsl.store import ClassRef
 
+Ranks = Counter[int]  # how many photos had their true class at each rank, 1 being first
+
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Where the true class ranked for each photo, 1 being first. All shares are fractions of 1."""
+    """Where each class ranked on its own photos. All shares are fractions of 1."""
 
-    unseen_ranks: dict[ClassRef, list[int]]
-    seen_ranks: dict[ClassRef, list[int]]
+    unseen_ranks: dict[ClassRef, Ranks]
+    seen_ranks: dict[ClassRef, Ranks]
     # The mean over classes of the share of photos that got their class or an ancestor of it
     hierarchical: float
     generalized: bool
@@ -23,17 +25,17 @@ class Evaluation:
     unreadable: list[str]
 
     @property
-    def ranks(self) -> dict[ClassRef, list[int]]:
+    def ranks(self) -> dict[ClassRef, Ranks]:
         return self.unseen_ranks | self.seen_ranks
 
     @property
     def photos(self) -> int:
         """How many photos were scored."""
-        return sum(map(len, self.ranks.values()))
+        return sum(ranks.total() for ranks in self.ranks.values())
 
     @property
     def per_class(self) -> dict[ClassRef, float]:
-        return {ref: _hits(ranks, 1) for ref, ranks in self.ranks.items()}
+        return {ref: hit_share(1, ranks) for ref, ranks in self.ranks.items()}
 
     @property
     def accuracy(self) -> float:
@@ -43,17 +45,16 @@ class Evaluation:
     @property
     def hit_at(self) -> dict[int, float]:
         """The share of photos whose class is among the top 1, 2 and 5."""
-        ranks = [rank for of_class in self.ranks.values() for rank in of_class]
-        return {k: _hits(ranks, k) for k in (1, 2, 5)}
+        return {k: hit_share(k, *self.ranks.values()) for k in (1, 2, 5)}
 
     @property
     def unseen(self) -> float:
-        return fmean(_hits(ranks, 1) for ranks in self.unseen_ranks.values())
+        return fmean(hit_share(1, ranks) for ranks in self.unseen_ranks.values())
 
     @property
     def seen(self) -> float | None:
         """None where no photo of a seen class was scored."""
-        return fmean(_hits(r, 1) for r in self.seen_ranks.values()) if self.seen_ranks else None
+        return fmean(hit_share(1, r) for r in self.seen_ranks.values()) if self.seen_ranks else None
 
     @property
     def harmonic(self) -> float | None:
@@ -79,7 +80,7 @@ class Evaluation:
             return json.dumps(self.to_dict(), indent=1)
         if format != "table":
             raise unknown_format(format, "table or json")
-        classes = [[r.label, len(self.ranks[r]), f"{s:.1%}"] for r, s in self.per_class.items()]
+        classes = [[r.label, self.ranks[r].total(), f"{s:.1%}"] for r, s in self.per_class.items()]
         hits = {f"Hit@{k}": share for k, share in self.hit_at.items()}
         figures = {
             "accuracy": self.accuracy,
@@ -102,5 +103,7 @@ class Evaluation:
         return balance if self.generalized else {}
 
 
-def _hits(ranks: Iterable[int], k: int) -> float:
-    return fmean(rank <= k for rank in ranks)
+def hit_share(k: int, *classes: Ranks) -> float:
+    """The share of these classes' photos whose class is among the top `k`."""
+    hits = sum(photos for ranks in classes for rank, photos in ranks.items() if rank <= k)
+    return hits / sum(ranks.total() for ranks in classes)

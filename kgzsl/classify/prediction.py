@@ -47,7 +47,7 @@ def predict(
     backbone = Backbone(trained.settings["backbone"], choose_device(device))
     predictions = Predictions(trained, Templates(templates))
     reasoner = Reasoner(trained, scorer, backbone, predictions.templates) if explain else None
-    for batch in backbone.embed(paths, predictions.unreadable):
+    for batch in backbone.embed(paths, len(paths), predictions.unreadable):
         for path, features, scores in zip(
             batch.paths, batch.features, scorer(batch.features), strict=True
         ):

@@ -4,8 +4,6 @@ import json
 from base64 import b64encode
 from typing import Any
 
-import pyoxigraph as ox
-
 from kgzsl.classify.guess import Contribution, Prediction
 from kgzsl.explain.wording import Templates
 from kgzsl.render import csv_text, table_text, unknown_format
@@ -49,9 +47,7 @@ class Predictions(list[Prediction]):
                 return json.dumps([_as_json(each) for each in self], ensure_ascii=False, indent=1)
             case "turtle" | "jsonld":
                 triples = self.templates.triples("predictions.ttl", predictions=self, run=self.run)
-                return rdf_text(
-                    triples, ox.RdfFormat.TURTLE if format == "turtle" else ox.RdfFormat.JSON_LD
-                )
+                return rdf_text(triples, format)
         raise unknown_format(format, "table, csv, json, turtle or jsonld")
 
 

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from kgzsl.errors import KgzslError
-from kgzsl.stages import affine, through
+from kgzsl.scoring import affine, through
 from kgzsl.store import Run
 
 # The best of many unseen classes scores high by chance, so their boost shrinks with their number.

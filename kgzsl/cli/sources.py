@@ -1,4 +1,4 @@
-"""Commands that load WordNet and RDF files."""
+"""Commands that load knowledge."""
 
 import click
 
@@ -18,7 +18,7 @@ def setup() -> None:
 @load.command()
 @click.option("--root", metavar="CLASS", multiple=True, help="Only the classes under this one.")
 @click.option("--path", metavar="DIR", help="Your own copy of WordNet 3.0.")
-@click.option("--text/--no-text", default=True, help="Mine attributes and keywords from glosses.")
+@click.option("--text/--no-text", default=True, help="Mine traits from glosses, and inflect names.")
 @with_store
 def wordnet(store: KnowledgeStore, root: tuple[str, ...], path: str | None, text: bool) -> None:
     """Load WordNet's nouns."""
@@ -33,3 +33,55 @@ def rdf(store: KnowledgeStore, files: tuple[str, ...], format: str | None) -> No
     """Load RDF files in any syntax, plain or gzipped."""
     for report in kgzsl.load_rdf(store, *files, format=format):
         click.echo(report)
+
+
+@load.command()
+@click.argument("location", metavar="PATH_OR_URL")
+@click.option("--labels", metavar="FILE", help="A table (name, wnid) of what names mean.")
+@click.option(
+    "--threshold",
+    type=float,
+    help="The strength from which a class has an attribute. [default: AwA's own rule, else 0.5]",
+)
+@click.option("--scale", type=float, help="The full strength. [default: 1, 5, 10 or 100]")
+@with_store
+def attributes(
+    store: KnowledgeStore,
+    location: str,
+    labels: str | None,
+    threshold: float | None,
+    scale: float | None,
+) -> None:
+    """Load attributes: your CSV or xlsx, AwA, CUB, att_splits.mat or AttributeGraph.json."""
+    click.echo(
+        kgzsl.load_attributes(store, location, labels=labels, threshold=threshold, scale=scale)
+    )
+
+
+@load.command()
+@click.argument("file")
+@with_store
+def taxonomy(store: KnowledgeStore, file: str) -> None:
+    """Load your own classes from a CSV or xlsx of name, parent and description."""
+    click.echo(kgzsl.load_taxonomy(store, file))
+
+
+@load.command()
+@click.option("--endpoint", metavar="URL", help="A SPARQL endpoint. [default: the public DBpedia]")
+@click.option(
+    "--lookup",
+    metavar="URL",
+    help="A DBpedia Lookup service, or none. [default: the public one, with the public endpoint]",
+)
+@click.option("--links", metavar="FILE", help="Your own links, in the columns class and entity.")
+@click.option("--root", metavar="CLASS", multiple=True, help="Only the classes under this one.")
+@with_store
+def dbpedia(
+    store: KnowledgeStore,
+    endpoint: str | None,
+    lookup: str | None,
+    links: str | None,
+    root: tuple[str, ...],
+) -> None:
+    """Link classes to DBpedia, and copy what it says of them."""
+    click.echo(kgzsl.load_dbpedia(store, endpoint, lookup, links, root))

@@ -2,9 +2,11 @@
 
 import json
 from dataclasses import asdict
+from signal import SIG_DFL, SIGINT, signal
 
 import click
 
+import kgzsl
 from kgzsl.cli.app import main
 from kgzsl.cli.options import assignments, format_option, with_store
 from kgzsl.render import table_text
@@ -35,7 +37,12 @@ def query(
     if sparql is None:
         click.echo(table_text(["name", "selects"], store.queries.saved().items()))
         return
-    click.echo(store.query(sparql, allow_service=allow_service, **bind).render(format))
+    # Python would see Ctrl-C only once Oxigraph has a row, which can take hours.
+    usual = signal(SIGINT, SIG_DFL)
+    try:
+        click.echo(store.query(sparql, allow_service=allow_service, **bind).render(format))
+    finally:
+        signal(SIGINT, usual)
 
 
 @main.command()
@@ -83,3 +90,13 @@ def remove(store: KnowledgeStore, names: tuple[str, ...]) -> None:
     """Remove sources or runs, by the names that `info` shows."""
     store.remove(*names)
     click.echo(f"Removed {', '.join(names)}")
+
+
+@main.command()
+@with_store
+def check(store: KnowledgeStore) -> None:
+    """Validate the store with SHACL, and check its consistency with HermiT."""
+    report = kgzsl.check(store)
+    click.echo(report)
+    if not report.ok:
+        raise click.exceptions.Exit(1)

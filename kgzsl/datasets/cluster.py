@@ -1,22 +1,24 @@
 """Spread the work of `embed` over Ray Data's workers."""
 
+import json
 import logging
 import os
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-import numpy as np
-import torch
+from safetensors.torch import load, save
 
+from kgzsl.datasets.parts import Part
 from kgzsl.devices import choose_device
 from kgzsl.encoders.backbone import Backbone, Batch
 from kgzsl.errors import KgzslError
 
-_BLOCK = 256  # the most photos in one task, which is the work that a worker's death loses
+_WAVE = 500  # parts for each worker that Ray is handed at a time, and so holds in memory
 _PRIVATE = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system, this keeps Ray to the loopback
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -33,57 +35,50 @@ def check_cluster(workers: int | None, address: str | None) -> None:
         raise KgzslError("--workers needs Ray. Install it with: pip install 'ray[data]'")
 
 
-def cluster_batches(
-    photos: Sequence[str], backbone: str, device: str, workers: int, address: str | None
-) -> Generator[Batch, None, None]:
-    """As `Backbone.batches`, in any order. Ray restarts a dead worker and repeats its task."""
+def on_cluster(
+    parts: Iterator[Part], backbone: str, device: str, workers: int, address: str | None
+) -> Generator[tuple[str, Batch], None, None]:
+    """Each part's features, in any order. Ray restarts a dead worker and repeats its task."""
+    tasks = ({"name": name, "photos": _packed(paths)} for name, paths in parts)
     with _connected(address, workers) as ray:
-        import pyarrow
-
-        size = min(_BLOCK, 8 * (len(photos) // (32 * workers) + 1))
-        table = pyarrow.table({"photo": pyarrow.array(map(os.fsencode, photos), "large_binary")})
-        blocks = [table.slice(start, size) for start in range(0, len(photos), size)]
-        context = ray.data.DataContext.get_current()
-        context.enable_progress_bars = False
-        encoded = ray.data.from_arrow(blocks).map_batches(
-            _Encoder,
-            batch_size=size,
-            fn_constructor_args=[backbone, device],
-            compute=ray.data.ActorPoolStrategy(size=workers),
-            **_share(ray.cluster_resources(), device, workers),
-        )
-        try:
-            yield from map(_batch, encoded.iter_batches(batch_size=None))
-        except ray.exceptions.RayError as error:
-            cause = str(error).strip().splitlines()[-1]
-            raise KgzslError(
-                f"A worker failed ({cause}). Run the command again to resume."
-            ) from error
+        ray.data.DataContext.get_current().enable_progress_bars = False
+        while wave := list(islice(tasks, _WAVE * workers)):
+            encoded = ray.data.from_items(wave, override_num_blocks=len(wave)).map(
+                _Encoder,
+                fn_constructor_args=[backbone, device],
+                compute=ray.data.ActorPoolStrategy(size=workers),
+                **_share(ray.cluster_resources(), device, workers),
+            )
+            try:
+                for row in encoded.iter_rows():
+                    paths = list(map(Path, json.loads(row["photos"])))
+                    features = load(row["features"])["features"]
+                    yield row["name"], Batch(paths, features, json.loads(row["broken"]))
+            except ray.exceptions.RayError as error:
+                cause = str(error).strip().splitlines()[-1]
+                raise KgzslError(
+                    f"A worker failed ({cause}). Run the command again to resume."
+                ) from error
 
 
 class _Encoder:
-    """A worker. It returns a row for each photo: its features, or why it has none."""
+    """A worker. It turns the row of a part into the row of its `Batch`."""
 
     def __init__(self, backbone: str, device: str) -> None:
         self._network = Backbone(backbone, choose_device(device))
 
-    def __call__(self, block: dict[str, Any]) -> Iterator[dict[str, Any]]:
-        for batch in self._network.batches(Path(os.fsdecode(name)) for name in block["photo"]):
-            rows = [
-                (bytes(path), row.numpy().tobytes())
-                for path, row in zip(batch.paths, batch.features, strict=True)
-            ]
-            rows += [(os.fsencode(message), b"") for message in batch.broken]
-            text, features = np.array(rows, dtype=object).T
-            yield {"text": text, "features": features}
+    def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
+        batch = self._network.features(map(Path, json.loads(row["photos"])))
+        return row | {
+            "photos": _packed(batch.paths),
+            "features": save({"features": batch.features}),
+            "broken": _packed(batch.broken),
+        }
 
 
-def _batch(block: dict[str, Any]) -> Batch:
-    rows = list(zip(map(os.fsdecode, block["text"]), block["features"], strict=True))
-    paths = [Path(text) for text, features in rows if features]
-    values = torch.tensor(np.frombuffer(b"".join(block["features"]), np.float32))
-    broken = [text for text, features in rows if not features]
-    return Batch(paths, values.view(len(paths), -1) if paths else values, broken)
+def _packed(texts: Iterable[object]) -> str:
+    """As ASCII, since a file's name need not be valid Unicode."""
+    return json.dumps(list(map(str, texts)))
 
 
 def _share(resources: dict[str, float], device: str, workers: int) -> dict[str, int]:

@@ -43,14 +43,11 @@ class FeatureFile(Dataset):
                 "Give a folder, or a .safetensors, .npz or .mat file."
             )
         try:
-            self._matrix, shape, labels, classes = readers[path.suffix.lower()]()
-            labels = np.asarray(labels).ravel()
-            if labels.dtype.kind in "US":
-                classes, labels = np.unique(labels.astype(str), return_inverse=True)
-            if (labels % 1 != 0).any():
-                raise ValueError("a label is neither a name nor a whole number")
-            self._labels = labels.astype(np.int64)
+            self._matrix, self._labels, classes = readers[path.suffix.lower()]()
             self._classes: list[str] = np.asarray(classes).astype(str).ravel().tolist()
+            used = {float(label) for _, labels in self._labelled() for label in np.unique(labels)}
+            if any(label % 1 != 0 for label in used):
+                raise ValueError("a label is neither a name nor a whole number")
         except (
             OSError,
             ValueError,
@@ -68,52 +65,57 @@ class FeatureFile(Dataset):
                 f"Cannot read features from {path}: {error}. It needs the arrays `features` and "
                 "`labels`, as `kgzsl embed` writes them, and no pickled objects."
             ) from error
-        if len(shape) != 2 or shape[0] != len(labels) or not all(shape):
+        shape, count = tuple(self._matrix.shape), math.prod(self._labels.shape)
+        if len(shape) != 2 or shape[0] != count or not all(shape):
             raise KgzslError(
-                f"{path} has {len(labels)} labels for features of the shape {tuple(shape)}. "
+                f"{path} has {count} labels for features of the shape {shape}. "
                 "Save one row of features for each label."
             )
-        if self._labels.min() < 0 or self._labels.max() >= len(self._classes):
+        if min(used) < 0 or max(used) >= len(self._classes):
             raise KgzslError(
                 f"The labels of {path} are not positions in its {len(self._classes)} `classes`. "
                 "Save the labels as class names, or add the list of names as `classes`."
             )
-        self.names = sorted({self._classes[label] for label in np.unique(self._labels)})
+        self.names = sorted({self._classes[int(label)] for label in used})
 
     def batches(
         self, names: Collection[str], purpose: Purpose, backbone: str, device: torch.device
     ) -> Iterator[tuple[Tensor, list[str]]]:
-        wanted = np.isin(self._classes, list(names))[self._labels]
-        if purpose in self._splits:
-            wanted &= np.isin(np.arange(len(wanted)), self._splits[purpose])
-        for start in range(0, len(wanted), _BATCH):
-            stop = min(start + _BATCH, len(wanted))
-            if len(rows := np.flatnonzero(wanted[start:stop])):
-                features = torch.as_tensor(self._matrix(start, stop))[rows].float()
+        wanted = np.isin(self._classes, list(names))
+        for start, labels in self._labelled():
+            rows = np.flatnonzero(wanted[labels := labels.astype(np.int64)])
+            if purpose in self._splits:
+                rows = rows[np.isin(start + rows, self._splits[purpose])]
+            if len(rows):
+                features = torch.as_tensor(self._matrix[start : start + len(labels)])[rows].float()
                 if len(broken := rows[~features.isfinite().all(dim=1).numpy()]):
                     raise KgzslError(
                         f"Row {start + broken[0] + 1} of {self.path} has a NaN or an infinity. "
                         "Compute its features again, or remove it."
                     )
-                yield features, [self._classes[label] for label in self._labels[start + rows]]
+                yield features, [self._classes[label] for label in labels[rows]]
+
+    def _labelled(self) -> Iterator[tuple[int, NDArray[Any]]]:
+        """The first row of each batch, and the batch's labels."""
+        count = self._labels.shape[0]
+        for start in range(0, count, _BATCH):
+            yield start, np.asarray(self._labels[start : min(start + _BATCH, count)]).ravel()
 
     def _safetensors(self) -> tuple[Any, ...]:
-        def rows(start: int, stop: int) -> Tensor:  # maps the file anew, so that no pages pile up
-            with safe_open(self.path, "pt") as file:
-                return file.get_slice("features")[start:stop].clone()
-
         with safe_open(self.path, "pt") as file:
             metadata = file.metadata() or {}
-            self.backbone = metadata.get("backbone")
-            classes = json.loads(metadata.get("classes", "[]"))
-            return rows, file.get_slice("features").get_shape(), file.get_tensor("labels"), classes
+        self.backbone = metadata.get("backbone")
+        classes = json.loads(metadata.get("classes", "[]"))
+        return _Slices(self.path, "features"), _Slices(self.path, "labels"), classes
 
     def _npz(self) -> tuple[Any, ...]:
         limit_unpacked(self.path, MAX_UNPACKED, _TOO_LARGE)
         with np.load(self.path, allow_pickle=False) as file:
-            matrix = file["features"].astype(np.float32, copy=False)
             self.backbone = str(file["backbone"].item()) if "backbone" in file else None
-            return lambda a, b: matrix[a:b], matrix.shape, file["labels"], file.get("classes", [])
+            labels, classes = file["labels"].ravel(), file.get("classes", [])
+            if labels.dtype.kind in "US":
+                classes, labels = np.unique(labels.astype(str), return_inverse=True)
+            return file["features"].astype(np.float32, copy=False), labels, classes
 
     def _xlsa(self) -> tuple[Any, ...]:
         """Features are columns there, and labels count from 1."""
@@ -134,4 +136,18 @@ class FeatureFile(Dataset):
         self._splits["train"] = parts["trainval_loc"]
         self._splits["test"] = np.concatenate([parts["test_seen_loc"], parts["test_unseen_loc"]])
         self.unseen = {splits.classes[label] for label in labels[parts["test_unseen_loc"]]}
-        return lambda a, b: matrix[a:b], matrix.shape, labels, splits.classes
+        return matrix, labels, splits.classes
+
+
+class _Slices:
+    """An array in a safetensors file. Each slice maps the file anew, so that no pages pile up."""
+
+    def __init__(self, path: Path, name: str) -> None:
+        self._path = path
+        self._name = name
+        with safe_open(path, "pt") as file:
+            self.shape = file.get_slice(name).get_shape()
+
+    def __getitem__(self, rows: slice) -> Tensor:
+        with safe_open(self._path, "pt") as file:
+            return file.get_slice(self._name)[rows].clone()

@@ -27,6 +27,15 @@ class PhotoFolders(Dataset):
     def batches(
         self, names: Collection[str], purpose: Purpose, backbone: str, device: torch.device
     ) -> Iterator[tuple[Tensor, list[str]]]:
-        photos = {path: name for name in sorted(names) for path in photos_under(self.path / name)}
-        for batch in Backbone(backbone, device).embed(list(photos), self.unreadable):
-            yield batch.features, [photos[path] for path in batch.paths]
+        network = Backbone(backbone, device)
+        for batch in network.embed(self.photos(names), self.count(names), self.unreadable):
+            yield batch.features, list(map(self.name_of, batch.paths))
+
+    def photos(self, names: Collection[str]) -> Iterator[Path]:
+        return (path for name in sorted(names) for path in photos_under(self.path / name))
+
+    def count(self, names: Collection[str]) -> int:
+        return sum(1 for _ in self.photos(names))
+
+    def name_of(self, photo: Path) -> str:
+        return photo.parts[len(self.path.parts)]

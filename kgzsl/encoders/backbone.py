@@ -1,7 +1,7 @@
 """A pretrained timm network: its features of photos, and its own classifiers."""
 
 import math
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -65,21 +65,27 @@ class Backbone:
         bias = sum((head.bias for head in self._heads if head.bias is not None), zero)
         return torch.column_stack([weights, bias]).detach().cpu() / len(self._heads)
 
-    def embed(
-        self, paths: Sequence[Path], unreadable: list[str], spared: int = 0
-    ) -> Iterator[Batch]:
+    def embed(self, paths: Iterable[Path], total: int, unreadable: list[str]) -> Iterator[Batch]:
         """The features of photos, a few at a time and in order.
 
-        A broken photo is named in a notice and in `unreadable`. It is an error if all are broken,
-        and no photos were `spared` by an earlier call.
+        A broken photo is named in a notice and in `unreadable`. It is an error if all are broken.
         """
-        for batch in self.batches(track(paths, "Reading photos")):
-            report(batch, unreadable, len(paths) + spared)
+        for batch in self._batches(track(paths, "Reading photos", total)):
+            report(batch, unreadable, total)
             if batch.paths:
                 yield batch
 
-    def batches(self, paths: Iterable[Path]) -> Generator[Batch, None, None]:
-        """As `embed`, with no notices. Threads decode the next photos while the model runs."""
+    def features(self, paths: Iterable[Path]) -> Batch:
+        """The features of all these photos at once, with no notices."""
+        batches = list(self._batches(paths))
+        return Batch(
+            [path for batch in batches for path in batch.paths],
+            torch.cat([batch.features for batch in batches]),
+            [message for batch in batches for message in batch.broken],
+        )
+
+    def _batches(self, paths: Iterable[Path]) -> Iterator[Batch]:
+        """Threads decode the next photos while the model runs."""
         remaining, size = iter(paths), _BATCH[self._device.type]
         model = self._tuned  # first, since tracing it patches torch for every thread
         with ThreadPoolExecutor(torch.get_num_threads()) as pool:
@@ -97,7 +103,7 @@ class Backbone:
                     except UnreadablePhotoError as error:
                         broken.append(str(error))
                 features = (
-                    self._head_inputs(model, self._pixels(crops)) if crops else torch.empty(0, 0)
+                    self._head_inputs(model, self._pixels(crops)) if crops else torch.empty(0)
                 )
                 yield Batch(read, features, broken)
 

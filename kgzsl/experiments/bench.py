@@ -1,6 +1,5 @@
 """Set an experiment up in a scratch folder, and train and test its learners there."""
 
-import shutil
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -41,10 +40,11 @@ class Bench:
         self._features = FeatureFolder(features_dir, device)
         self._device = device
         self._backbone = cache(self._backbone_of)
-        self._store = KnowledgeStore(scratch / "store")
-        self._store.queries = store.queries
-        if not experiment.loads:
-            shutil.copytree(store.snapshot().path, self._store.path)
+        if experiment.loads:
+            self._store = KnowledgeStore(scratch / "store")
+            self._store.queries = store.queries
+        else:
+            self._store = store.copy_to(scratch / "store")
         for source, options in experiment.loads:
             self._load(source, **options)
         self._split = self._classes()

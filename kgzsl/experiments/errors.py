@@ -2,10 +2,11 @@
 
 from collections import Counter
 
-from kgzsl.classify.evaluation import Trial, true_ranks
+from kgzsl.classify.evaluation import Trial
 from kgzsl.experiments.plots import bars
 from kgzsl.experiments.table import Table, share
 from kgzsl.paths import StrPath
+from kgzsl.scoring import true_ranks
 from kgzsl.store import KnowledgeStore, Run
 
 

@@ -7,7 +7,7 @@ from safetensors import safe_open
 
 from kgzsl.datasets import open_dataset
 from kgzsl.datasets.embedding import embed
-from kgzsl.encoders.photos import photos_under
+from kgzsl.datasets.folders import PhotoFolders
 from kgzsl.encoders.pretrained import full_name
 from kgzsl.errors import KgzslError, some
 from kgzsl.progress import log
@@ -56,9 +56,9 @@ def _require_same_photos(file: Path, folder: Path) -> None:
     with safe_open(file, "np") as content:
         if "images" not in set(content.keys()):
             return
-        embedded = set(os.fsdecode(content.get_tensor("images").tobytes()).split("\0"))
-    photos = (photo for name in open_dataset(folder).names for photo in photos_under(folder / name))
-    present = {str(photo.relative_to(folder)) for photo in photos}
+        embedded = set(os.fsdecode(content.get_tensor("images").tobytes()).split("\0")) - {""}
+    data = PhotoFolders(folder)
+    present = {str(photo.relative_to(folder)) for photo in data.photos(data.names)}
     if gone := sorted(embedded - present):
         raise KgzslError(f"{file} is of other photos: {folder} lacks {some(gone, 2)}. Delete it.")
     if added := sorted(present - embedded):

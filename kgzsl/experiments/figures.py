@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Mapping
 
-from kgzsl.classify.metrics import Evaluation
-from kgzsl.experiments.table import mean_share
+from kgzsl.classify.metrics import Evaluation, Ranks, hit_share
 from kgzsl.store import ClassRef
 
 Measure = Callable[[Evaluation], float | None]
 
 
-def _per_photo(ranks: Mapping[ClassRef, list[int]]) -> float | None:
-    return mean_share(rank == 1 for of_class in ranks.values() for rank in of_class)
+def _per_photo(ranks: Mapping[ClassRef, Ranks]) -> float | None:
+    return hit_share(1, *ranks.values()) if ranks else None
 
 
 GENERALIZED: dict[str, Measure] = {

@@ -37,6 +37,7 @@ def imsc_weights(
 def imsc_counts(store: KnowledgeStore, *, run: str | None = None) -> Table:
     """How many unseen classes have each number of IMSCs."""
     trained = Run(store, run)
+    trained.store.classes.lookups.expect(trained.unseen)
     counts = Counter(len(trained.imscs(node)) for node in trained.unseen)
     rows = [
         {"IMSCs": size, "classes": counts[size], "share": share(counts[size], counts.total())}

@@ -12,6 +12,7 @@ from kgzsl.classify.scorer import Scorer
 from kgzsl.errors import KgzslError
 from kgzsl.experiments.plots import bars
 from kgzsl.experiments.table import Share, Table, mean_share
+from kgzsl.learn.linear import ridge_weights
 from kgzsl.paths import StrPath
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 
@@ -129,9 +130,7 @@ def _fitted_mixtures(trial: Trial) -> Tensor:
     rows = torch.from_numpy(run.arrays()["classifiers"]).double()
     rows -= rows[: len(run.seen)].mean(dim=0)
     seen, candidates = rows[: len(run.seen)], rows[[run.classes[r.node] for r in trial.candidates]]
-    gram = seen @ seen.T
-    gram += _RIDGE * gram.diagonal().mean().clamp(min=1e-12) * torch.eye(len(seen))
-    return torch.linalg.solve(gram, seen @ candidates.T).T.float()
+    return ridge_weights(candidates, seen, _RIDGE)
 
 
 def _method(trial: Trial) -> str:

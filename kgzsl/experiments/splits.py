@@ -82,16 +82,13 @@ def _links(
         raise KgzslError(
             f"The store has no seen class of {backbone}. Load WordNet, or list some in --seen."
         )
-    barred = {same for ref in chosen | head for same in store.classes.identities(ref.node)}
+    barred = store.classes.with_twins([ref.node for ref in chosen | head])
     edges = [(row["child"], row["parent"]) for row in store.select("hierarchy") if row["parent"]]
-    links = {
-        (store.classes.ref(a), store.classes.ref(b))
-        for edge in edges
-        for a, b in (edge, edge[::-1])
-        if b not in barred
-    }
+    nodes = {ref.node: ref for ref in chosen}
+    pairs = [(a, b) for edge in edges for a, b in (edge, edge[::-1]) if a in nodes]
+    links = {(nodes[a], store.classes.ref(b)) for a, b in pairs if b not in barred}
     allowed = None if among is None else listed(store, among)
-    return chosen, {(a, b) for a, b in links if a in chosen and (allowed is None or b in allowed)}
+    return chosen, {(a, b) for a, b in links if allowed is None or b in allowed}
 
 
 def _stored(

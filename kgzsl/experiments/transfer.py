@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pyoxigraph import NamedNode
 
 from kgzsl.classify.evaluation import evaluate
+from kgzsl.classify.metrics import hit_share
 from kgzsl.errors import KgzslError, some
 from kgzsl.experiments.plots import bars
 from kgzsl.experiments.ratings import GRADES, METRICS, Verdicts, read_verdicts
@@ -14,6 +15,7 @@ from kgzsl.explain.taxonomy import Taxonomy
 from kgzsl.explain.traits import Trait, Traits
 from kgzsl.paths import StrPath
 from kgzsl.store import KnowledgeStore, Run
+from kgzsl.vocab import class_id
 
 _KINDS = ("ancestor", "sibling", "ancestor-sibling", "other")
 _KIND_OF_RELATION = {"ancestor": "ancestor", "descendant": "ancestor", "sibling": "sibling"}
@@ -44,7 +46,7 @@ def transfer_outcomes(
             "label": ref.label,
             "kind": _kind(taxonomy, trained, ref.node),
             "transfer": "successful" if min(ranks) <= 2 else "failed",
-            **{f"hit@{k}": mean_share(rank <= k for rank in ranks) for k in (1, 2)},
+            **{f"hit@{k}": Share(hit_share(k, ranks)) for k in (1, 2)},
         }
         for ref, ranks in evaluation.unseen_ranks.items()
     ]
@@ -117,9 +119,10 @@ def attribute_coverage(
         return {trait for node in nodes for trait, how in traits.own(node).items() if how.asserted}
 
     groups: dict[str, list[str]] = {name: [] for name in _GROUPS}
+    trained.store.classes.lookups.expect(trained.unseen)
     for node in trained.unseen:
         common = len(asserted([node]) & asserted(imsc.ref.node for imsc in trained.imscs(node)))
-        groups[_GROUPS[(common <= 10) + (common < 5)]].append(trained.store.classes.ref(node).id)
+        groups[_GROUPS[(common <= 10) + (common < 5)]].append(class_id(node))
 
     def row(name: str, members: list[str]) -> Row:
         figures = {"share": share(len(members), len(trained.unseen))}
@@ -142,7 +145,7 @@ def _kind(taxonomy: Taxonomy, run: Run, unseen: NamedNode) -> str:
 
 def _verdicts(run: Run, sheets: Sequence[StrPath]) -> Verdicts:
     verdicts = read_verdicts(sheets)
-    unseen = {run.store.classes.ref(node).id for node in run.unseen}
+    unseen = set(map(class_id, run.unseen))
     if others := sorted(verdicts[METRICS[0]].keys() - unseen):
         raise KgzslError(
             f"The sheets rate {some(others)}, which is not unseen in the run {run.name}. "

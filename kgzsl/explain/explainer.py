@@ -46,10 +46,11 @@ def explain(
     else:
         trained = Run(store, run)
         refs = (
-            map(store.classes.ref, trained.unseen)
+            store.classes.refs(trained.unseen)
             if classes is None
-            else map(trained.find, _listed(classes))
+            else list(map(trained.find, _listed(classes)))
         )
+        store.classes.lookups.expect(ref.node for ref in refs)
         cases = [(ref, given or _learned(trained, ref)) for ref in refs]
     explained = (
         explainer.explain(ref, imscs, None if given else trained)

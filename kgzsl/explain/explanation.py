@@ -105,10 +105,8 @@ class Explanations(list[Explanation]):
                 return self.templates.render("explanations.txt", explanations=self)
             case "json":
                 return json.dumps([each.to_dict() for each in self], ensure_ascii=False, indent=1)
-            case "turtle":
-                return rdf_text(self.triples(), ox.RdfFormat.TURTLE)
-            case "jsonld":
-                return rdf_text(self.triples(), ox.RdfFormat.JSON_LD)
+            case "turtle" | "jsonld":
+                return rdf_text(self.triples(), format)
         raise unknown_format(format, "text, json, turtle or jsonld")
 
     def triples(self) -> list[ox.Triple]:

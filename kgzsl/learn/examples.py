@@ -7,6 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from kgzsl.scoring import true_ranks
+
 _SHRINKAGES = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0)  # in units of the mean variance
 _VALIDATION_ROWS = 4096
 
@@ -95,7 +97,8 @@ def fit_seen(batches: Iterable[tuple[Tensor, Tensor]], classes: int, keep: bool)
 
     `keep` holds on to all features, for a learner that trains on them.
     """
-    moments, kept, held_out = None, [], []
+    moments, kept = None, []
+    held_out: list[tuple[Tensor, Tensor]] = []
     # Every fourth photo of a class is held out, up to an even share of the validation rows.
     numbers, most = torch.zeros(classes, dtype=torch.long), 4 * max(_VALIDATION_ROWS // classes, 1)
     for features, labels in batches:
@@ -105,7 +108,7 @@ def fit_seen(batches: Iterable[tuple[Tensor, Tensor]], classes: int, keep: bool)
         numbers += labels.bincount(minlength=classes)
         held = (ordinals % 4 == 0) & (ordinals <= most)
         moments.add(features[~held], labels[~held])
-        held_out.append((features[held], labels[held]))
+        held_out += [(features[held], labels[held])] if held.any() or not held_out else []
         kept += [(features, labels)] if keep else []
     assert moments, "the caller has checked that there are photos"
     validation = _joined(held_out)
@@ -135,5 +138,5 @@ def _best_shrinkage(moments: _Moments, validation: Examples) -> float:
 
 
 def reciprocal_ranks(scores: Tensor, labels: Tensor) -> Tensor:
-    """1 / the true class's rank, whose mean is a steadier guide than accuracy. Ties lose."""
-    return 1 / (~(scores < scores.gather(1, labels[:, None]))).sum(dim=1)
+    """1 / the true class's rank, whose mean is a steadier guide than accuracy."""
+    return 1 / true_ranks(scores, labels)

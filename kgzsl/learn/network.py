@@ -17,7 +17,7 @@ from kgzsl.store.runs import Setting
 # For some nodes: the input nodes that their outputs depend on, and each layer's propagation.
 Plan = Callable[[Tensor], tuple[Tensor, Sequence[nn.Module]]]
 
-_CHUNK = 4096
+_CHUNK = 2048
 _SHARPNESS = 20
 
 
@@ -73,7 +73,7 @@ class Network:
         own = torch.where(torch.isin(nodes, self.keys), -1.0, 1.0).to(rows.device)
         weights = attention_weights(torch.column_stack([rows @ keys.T, own]), self.scale)
         mixed = weights[:, :-1] @ keys + weights[:, -1:] * rows
-        return normalize(mixed), weights[:, : len(self.task.seen)]
+        return normalize(mixed), weights[:, : len(self.task.seen)].clone()  # a view keeps all
 
 
 def plain_network(

@@ -8,7 +8,7 @@ from torch import Tensor
 from kgzsl.learn.linear import transfer_derivation, transfer_shares, without_bias
 from kgzsl.learn.task import Fit, Task
 from kgzsl.learn.validation import Fold, best, classifier_folds
-from kgzsl.stages import affine, through
+from kgzsl.scoring import affine, through
 
 # From the seen and the candidate classes' embeddings: the stage that follows the probabilities,
 # and the candidates' classifiers.

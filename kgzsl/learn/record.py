@@ -11,7 +11,7 @@ from kgzsl.errors import KgzslError
 from kgzsl.learn import mixtures
 from kgzsl.learn.imscs import impressive_seen_classes
 from kgzsl.learn.task import Fit, Task
-from kgzsl.stages import affine
+from kgzsl.scoring import affine
 from kgzsl.store.runs import RunRecord, Setting
 
 _PACKAGES = ["kgzsl", "torch", "dgl", "timm", "sentence-transformers", "pyoxigraph"]
@@ -81,6 +81,7 @@ def _covers(task: Task) -> Tensor:
     """Unseen by seen: whether the unseen class is an ancestor of the seen one."""
     rows = {ref.node: row for row, ref in enumerate(task.classes(task.unseen))}
     covers = torch.zeros(len(task.unseen), len(task.seen), dtype=torch.bool)
+    task.store.classes.lookups.expect(ref.node for ref in task.classes(task.seen))
     for column, ref in enumerate(task.classes(task.seen)):
         covers[
             [rows[node] for node in task.store.classes.ancestors(ref.node) if node in rows], column

@@ -22,14 +22,15 @@ ClassList = StrPath | Iterable[str | ClassRef]
 
 def listed(store: KnowledgeStore, classes: ClassList) -> set[ClassRef]:
     names = read_lines(classes) if isinstance(classes, str | os.PathLike) else classes
-    if found := {store.find(name) for name in names}:
+    if found := set(store.classes.find_all(list(names))):
         return found
     raise KgzslError(f"{classes} lists no class. Write one on each line.")
 
 
 def head_classes(store: KnowledgeStore, wnids: Sequence[str]) -> dict[NamedNode, int]:
     """The classes of the store that a backbone was trained on, each with its row in the head."""
-    synsets = (wordnet_node(wnid) for wnid in wnids)
+    synsets = [wordnet_node(wnid) for wnid in wnids]
+    store.classes.lookups.expect(filter(None, synsets))
     known = (synset and store.classes.known_as(synset) for synset in synsets)
     return {node: row for row, node in enumerate(known) if node}
 
@@ -37,10 +38,6 @@ def head_classes(store: KnowledgeStore, wnids: Sequence[str]) -> dict[NamedNode,
 def node_ids(graph: dgl.DGLGraph, nodes: Collection[NamedNode]) -> Tensor:
     ids = [number for number, ref in enumerate(graph.classes) if ref.node in nodes]
     return torch.tensor(ids, dtype=torch.long)
-
-
-def with_twins(store: KnowledgeStore, nodes: Iterable[NamedNode]) -> set[NamedNode]:
-    return {same for node in nodes for same in store.classes.identities(node)}
 
 
 def unseen_nodes(
@@ -54,7 +51,7 @@ def unseen_nodes(
 
     None of them may be seen, or be a class that the backbone was trained on.
     """
-    barred = with_twins(store, [*seen, *trained_on])
+    barred = store.classes.with_twins([*seen, *trained_on])
     if chosen is None:
         nodes = node_ids(graph, _related(store, graph, seen) - barred)
     elif overlap := sorted(str(ref) for ref in chosen if ref.node in barred):

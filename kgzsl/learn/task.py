@@ -55,7 +55,7 @@ class Fit:
     classifiers: Tensor | None = None
     found: Mapping[str, Setting] = field(default_factory=dict)  # chosen settings, final loss
     # What features go through before `classifiers`: affine maps (rows of weights and bias), each
-    # followed by a function that `kgzsl.stages` names.
+    # followed by a function that `kgzsl.scoring` names.
     stages: Sequence[tuple[Tensor, str]] = ()
     # For each unseen class: the attributes that carry its decisions, each with its share.
     decisive: Sequence[Sequence[tuple[NamedNode, float]]] = ()

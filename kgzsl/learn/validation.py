@@ -14,7 +14,7 @@ from kgzsl.learn.examples import Examples, fit_whitening, reciprocal_ranks
 from kgzsl.learn.loop import adam_step, minimise
 from kgzsl.learn.task import Task
 from kgzsl.progress import track
-from kgzsl.stages import affine
+from kgzsl.scoring import affine
 from kgzsl.store.runs import Setting
 
 Candidate = TypeVar("Candidate")

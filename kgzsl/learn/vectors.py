@@ -47,6 +47,7 @@ class NodeVectors:
 
     def __call__(self, nodes: Tensor) -> Tensor:
         classes = [self._classes[node].node for node in nodes.tolist()]
+        self._store.classes.lookups.expect(classes)
         if self.source in _TEXTS:
             texts = [self.text(node) for node in classes]
             return normalize(embed_sentences(texts, self._encoder, self._device))

@@ -106,7 +106,7 @@ class Content:
         ranks = evaluation.ranks
         return evaluation.to_dict() | {
             "per_class": [
-                {"class": self._number(ref), "accuracy": share, "photos": len(ranks[ref])}
+                {"class": self._number(ref), "accuracy": share, "photos": ranks[ref].total()}
                 for ref, share in evaluation.per_class.items()
             ]
         }

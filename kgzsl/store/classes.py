@@ -90,15 +90,21 @@ class Classes:
                 return choose(name, key, senses, [n for n in nodes if n in prefer] or labelled)
         raise unknown_class(name, self._suggestions(name), "`kgzsl info` shows what is loaded.")
 
+    def find_all(self, names: Collection[str | ClassRef]) -> list[ClassRef]:
+        ids = (name.node if isinstance(name, ClassRef) else _as_node(name) for name in names)
+        self.lookups.expect(filter(None, ids))
+        return [self.find(name) for name in names]
+
     def known_as(self, node: NamedNode) -> NamedNode | None:
         """The class that stands for `node`: itself, or else one declared to be the same."""
         if node in self:
             return node
-        return min((twin for twin in self.twins(node) if twin in self), key=str, default=None)
+        return min((twin for twin in self.identities(node) if twin in self), key=str, default=None)
 
-    def twins(self, node: NamedNode) -> set[NamedNode]:
-        """The other resources that are the same as `node`, directly or through a chain."""
-        return set(self.identities(node)) - {node}
+    def with_twins(self, nodes: Collection[NamedNode]) -> set[NamedNode]:
+        """`nodes`, and all that are the same as one of them, directly or through a chain."""
+        self.lookups.expect(nodes)
+        return {same for node in nodes for same in self.identities(node)}
 
     def senses(self, key: str) -> list[Sense]:
         """The classes with a name whose key is `key`. Twins of a synset count as that synset."""
@@ -138,9 +144,7 @@ class Classes:
 
         def same(resource: NamedNode) -> dict[NamedNode, Triple]:
             links = self.links("store/same-as", resource).items()
-            return {
-                twin: link for twin, link in links if not (is_synset(node) and is_synset(twin))
-            }
+            return {twin: link for twin, link in links if not (is_synset(node) and is_synset(twin))}
 
         return shortest_paths(node, same)
 

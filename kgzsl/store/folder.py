@@ -13,6 +13,7 @@ import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import get_ident
 from uuid import uuid4
 
 import pyoxigraph as ox
@@ -25,6 +26,7 @@ _MANIFEST = "kgzsl-store.json"
 _LOCK = "kgzsl-store.lock"
 _GENERATION = "generation-"
 _STAGE = f"{_GENERATION}stage"  # is deleted like any unused generation
+_writers: set[tuple[Path, int]] = set()  # the locks that this process holds, by store and thread
 
 
 class Generation:
@@ -86,12 +88,7 @@ def next_generation(root: Path) -> Iterator[Path]:
     """Yield a copy of the current generation, and make it current if the block succeeds."""
     current_generation(root)  # refuses a folder that is not ours before anything is written
     root.mkdir(parents=True, exist_ok=True)
-    with (root / _LOCK).open("a") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            log.warning("Waiting for another process to finish writing to %s", root)
-            fcntl.flock(lock, fcntl.LOCK_EX)
+    with _locked(root):
         draft = root / f"{_GENERATION}{uuid4().hex[:12]}"
         _delete_unused(root)  # what a killed writer left may fill the disk
         try:
@@ -116,6 +113,34 @@ def staging_store(root: Path) -> Iterator[Path]:
         yield stage
         shutil.rmtree(draft, ignore_errors=True)
         _copy(open_generation(stage).path, draft)
+
+
+def copy_store(generation: Generation, root: Path) -> None:
+    """Make a new store at `root` that has one generation of another."""
+    with next_generation(root) as draft:
+        shutil.rmtree(draft)
+        _copy(generation.path, draft)
+
+
+@contextmanager
+def _locked(root: Path) -> Iterator[None]:
+    writer = root.resolve(), get_ident()
+    if writer in _writers:
+        raise KgzslError(
+            f"This code is inside a write to {root}, and would wait for itself. "
+            "Within `staged()`, write to the store that it yields."
+        )
+    with (root / _LOCK).open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            log.warning("Waiting for another process to finish writing to %s", root)
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        _writers.add(writer)
+        try:
+            yield
+        finally:
+            _writers.discard(writer)
 
 
 def _has_files(folder: Path) -> bool:

@@ -51,7 +51,7 @@ class Lookups:
             known[row["resource"]].append(row)
         for column in zip(*rows, strict=True):
             nodes = (term for term in dict.fromkeys(column) if isinstance(term, NamedNode))
-            self.expect(node for node in nodes if node not in self._peers)
+            self.expect(node for node in nodes if node not in self._peers and node not in known)
 
     def _select(
         self, query: str, resources: list[NamedNode], bindings: dict[str, Term]

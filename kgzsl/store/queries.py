@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
@@ -19,6 +18,7 @@ _NOT_KEYWORDS = re.compile(
     r"""|<[^<>"{}|^`\s]*>|#[^\n\r]*|[?$]\w+|:(?:[\w%-]|\\.)*""",
     re.DOTALL,
 )
+_PROLOGUE = re.compile(r"\A((?:\s+|#.*|(?:PREFIX|BASE)[^<]*<[^>]*>)*+)", re.IGNORECASE)
 _SERVICE = re.compile(r"service(\s+silent)?", re.IGNORECASE)
 _UPDATE = re.compile(r"\b(INSERT|DELETE|DROP|CLEAR|LOAD|CREATE|MOVE|COPY|ADD)\b", re.IGNORECASE)
 
@@ -71,17 +71,12 @@ class Queries:
 
         The values go into the query's text, which is safe since no IRI has a space or bracket.
         """
-        prologue, body = _split_prologue(self.text(name))
+        _, prologue, body = _PROLOGUE.split(self.text(name), maxsplit=1)
+        if not re.match(r"[^{]*([?$]resource\b|\*\s*(WHERE)?\s*{)", body, re.IGNORECASE):
+            raise KgzslError(f"{self._files[name]} must select ?resource. Add it after SELECT.")
         values = " ".join(map(str, resources))
         each = f"{prologue} SELECT * {{ VALUES ?resource {{ {values} }} LATERAL {{ {body}\n}} }}"
         return cast(ox.QuerySolutions, run(db, each, bindings))
-
-
-@cache
-def _split_prologue(sparql: str) -> tuple[str, str]:
-    keywords = _NOT_KEYWORDS.sub(lambda other: " " * len(other[0]), sparql)
-    start = max(keywords.upper().find("SELECT"), 0)
-    return sparql[:start], sparql[start:]
 
 
 def run(db: ox.Store, sparql: str, bindings: dict[str, Term], allow_service: bool = False) -> Any:

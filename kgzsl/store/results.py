@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyoxigraph as ox
 
 from kgzsl.errors import KgzslError
 from kgzsl.render import csv_text, table_text, unknown_format
+from kgzsl.store.syntax import syntax_of
 from kgzsl.vocab import PREFIXES, XSD, Term
 
 if TYPE_CHECKING:
@@ -85,7 +87,7 @@ class QueryResult:
             case "json":
                 return json.dumps(self._w3c_json(), ensure_ascii=False, indent=1)
             case "turtle":
-                return rdf_text(self._graph(), ox.RdfFormat.TURTLE)
+                return rdf_text(self._graph(), "turtle")
         raise unknown_format(str(format), "table, csv, json or turtle")
 
     def _graph(self) -> list[ox.Triple]:
@@ -115,14 +117,16 @@ def to_python(term: Term | None) -> Any:
     return term.value if isinstance(term, ox.NamedNode) else term and str(term)
 
 
-def rdf_text(triples: Iterable[ox.Triple], format: ox.RdfFormat) -> str:
-    return (ox.serialize(triples, format=format, prefixes=PREFIXES) or b"").decode()
+def rdf_text(triples: Iterable[ox.Triple], format: str) -> str:
+    return (
+        ox.serialize(triples, format=syntax_of(Path(), format), prefixes=PREFIXES) or b""
+    ).decode()
 
 
 def rdflib_graph(triples: Iterable[ox.Triple]) -> rdflib.Graph:
     import rdflib
 
-    return rdflib.Graph().parse(data=rdf_text(triples, ox.RdfFormat.TURTLE), format="turtle")
+    return rdflib.Graph().parse(data=rdf_text(triples, "turtle"), format="turtle")
 
 
 def _short(term: Term | None) -> str:

@@ -137,7 +137,7 @@ class Run:
         return self.store.arrays(self._values(KG.arrays)[0].value)
 
     def _values(self, property: NamedNode) -> list[Any]:
-        rows = self.store.classes.lookups("store/values", self.node, property=property)
+        rows = self.store.select("store/values", resource=self.node, property=property)
         return sorted((row["value"] for row in rows), key=lambda term: term.value)
 
 

@@ -27,14 +27,14 @@ def read_split(store: KnowledgeStore, name: str) -> tuple[list[ClassRef], list[C
         raise KgzslError(f"There is no split called {name!r}. {choices}.")
 
     def side(link: NamedNode) -> list[ClassRef]:
-        rows = store.select("store/values", resource=mint("split", name), property=link)
+        rows = store.classes.lookups("store/values", mint("split", name), property=link)
         nodes = sorted((row["value"] for row in rows), key=lambda node: node.value)
         if gone := [class_id(node) for node in nodes if node not in store.classes]:
             raise KgzslError(
                 f"The split {name} has {some(gone)}, which the store no longer has. "
                 "Load those classes, or store the split again."
             )
-        return [store.classes.ref(node) for node in nodes]
+        return store.classes.refs(nodes)
 
     return side(KG.seenClass), side(KG.unseenClass)
 
@@ -50,7 +50,7 @@ def save_split(
             f"The split {name} would have no {'unseen' if seen else 'seen'} class. "
             "Give it some of each."
         )
-    taken = {same for ref in seen for same in store.classes.identities(ref.node)}
+    taken = store.classes.with_twins([ref.node for ref in seen])
     if overlap := sorted(str(ref) for ref in unseen if ref.node in taken):
         raise KgzslError(f"{some(overlap)} cannot be both seen and unseen. Keep each in one list.")
     graph, split = mint("graph", "split", name), mint("split", name)

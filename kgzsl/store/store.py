@@ -157,6 +157,16 @@ class KnowledgeStore:
         chosen = [view._graph(name) for name in graphs]
         export(view._state()[0], chosen, path, format)
 
+    def copy_to(self, path: StrPath) -> Self:
+        """A new store at `path` with this one's present content. It shares unchanging files."""
+        other = type(self)(path)
+        if other.exists:
+            raise KgzslError(f"{path} is a store already. Give a new or empty folder.")
+        other.queries = self.queries
+        with other._writing():
+            folder.copy_store(self._state()[0], other.path)
+        return other
+
     def remove(self, *names: str) -> None:
         """Remove sources or runs, by the names that `info` shows."""
         graphs = [self._graph(name) for name in names]

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 # Each write adds table files that every read must search, until they are merged. A large store
 # leaves the merging to RocksDB, which does it less often.
-_MOST_TABLES = 30
 _QUICK_TO_MERGE = 2**27  # bytes
 
 
@@ -31,8 +30,9 @@ class Transaction:
     """
 
     def __init__(self, draft: Path, queries: Queries) -> None:
-        self._rdf = draft / "rdf"
-        self._db = ox.Store(self._rdf)
+        size = sum(table.stat().st_size for table in draft.glob("rdf/*.sst"))
+        self._merges = 0 < size < _QUICK_TO_MERGE
+        self._db = ox.Store(draft / "rdf")
         self._arrays = draft / "arrays"
         self._queries = queries
         self._pool = ThreadPoolExecutor(4)
@@ -46,7 +46,8 @@ class Transaction:
         old = {quad.triple for quad in self._db.quads_for_pattern(None, None, None, graph)}
         for s, p, o in old - new:
             self._db.remove(ox.Quad(s, p, o, graph))
-            holders = self._db.quads_for_pattern(s, p, o)
+            # Asked for the integer 255, Oxigraph 0.5 also gives those up to 510.
+            holders = (quad for quad in self._db.quads_for_pattern(s, p, o) if quad.object == o)
             if all(isinstance(quad.graph_name, ox.DefaultGraph) for quad in holders):
                 self._db.remove(ox.Quad(s, p, o))
         self._add(graph, new - old if old else new)
@@ -76,8 +77,7 @@ class Transaction:
             if path.name not in used:
                 path.unlink()
         self._db.flush()
-        sizes = [table.stat().st_size for table in self._rdf.glob("*.sst")]
-        if len(sizes) > _MOST_TABLES and sum(sizes) < _QUICK_TO_MERGE:
+        if self._merges:
             self._db.optimize()
 
     def close(self) -> None:

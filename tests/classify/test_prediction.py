@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -7,8 +8,8 @@ import torch
 
 import kgzsl
 from kgzsl import KgzslError
-from kgzsl.classify.evaluation import true_ranks
 from kgzsl.classify.metrics import Evaluation
+from kgzsl.scoring import true_ranks
 
 KG = rdflib.Namespace("urn:kgzsl:vocab#")
 
@@ -89,7 +90,8 @@ def test_explaining_a_photo_needs_an_exact_learner(cats, photo):
 
 
 def test_the_figures_of_an_evaluation():
-    result = Evaluation({"a": [1, 1, 1, 3], "b": [2]}, {"c": [1, 6]}, 0.5, True, "split", [])
+    unseen, seen = {"a": Counter([1, 1, 1, 3]), "b": Counter([2])}, {"c": Counter([1, 6])}
+    result = Evaluation(unseen, seen, 0.5, True, "split", [])
     assert (result.unseen, result.seen) == (0.375, 0.5)
     assert result.harmonic == pytest.approx(2 * 0.375 * 0.5 / 0.875)
     assert result.accuracy == pytest.approx((0.75 + 0 + 0.5) / 3)

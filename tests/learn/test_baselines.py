@@ -20,7 +20,7 @@ from kgzsl.learn.methods.devise import Projection
 from kgzsl.learn.methods.sync import synthesize
 from kgzsl.learn.registry import learner
 from kgzsl.learn.validation import best, classifier_folds, photo_folds, photos
-from kgzsl.stages import affine, through
+from kgzsl.scoring import affine, through
 
 BASELINES = ["dap", "iap", "devise", "conse", "sync", "eszsl"]
 

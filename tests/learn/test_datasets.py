@@ -1,6 +1,7 @@
 """Training and evaluating on users' own photos, features and taxonomies."""
 
 import json
+import os
 import shutil
 
 import numpy as np
@@ -193,6 +194,19 @@ def test_embed_resumes_after_an_interruption(pictures, tmp_path, monkeypatch):
     torch.testing.assert_close(embed("resumed.safetensors"), whole)
     assert sum(batches) - batches[1] == 16  # no finished photo was read again
     assert not list(tmp_path.glob(".resumed*"))
+
+
+def test_embed_passes_over_a_part_of_broken_photos_and_any_files_name(photo, tmp_path):
+    photo(os.fsdecode(b"photos/b/caf\xe9.jpg"))
+    (tmp_path / "photos/a").mkdir()
+    for number in range(8):
+        (tmp_path / f"photos/a/{number}.jpg").touch()
+
+    result = kgzsl.embed(tmp_path / "photos", tmp_path / "f.safetensors", backbone=TINY_BACKBONE)
+
+    saved = load_file(result.path)
+    assert (result.photos, len(result.unreadable), len(saved["features"])) == (1, 8, 1)
+    assert (saved["labels"].tolist(), bytes(saved["images"].tolist())) == ([1], b"b/caf\xe9.jpg\0")
 
 
 @pytest.mark.parametrize("form", ["csv", "skos"])

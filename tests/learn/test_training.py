@@ -116,7 +116,7 @@ def test_word_vectors_are_never_zero(store, turtle, tmp_path, header, caplog):
 )
 def test_features_times_classifiers_are_the_models_logits(name, photo):
     backbone, path = Backbone(name), photo("a.png")
-    (batch,) = backbone.embed([path], [])
+    batch = backbone.features([path])
     rows = backbone.classifiers()
     with torch.no_grad():
         logits = Backbone(name)._model.float()(backbone._transform(open_photo(path, 224))[None])[0]

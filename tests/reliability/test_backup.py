@@ -73,7 +73,7 @@ def test_any_literal_survives_an_export(tmp_path_factory, values, syntax):
     assert old == new
 
 
-def test_a_store_of_format_1_is_read_and_written(tmp_path):
+def test_a_store_of_format_1_is_read_and_written(tmp_path, turtle):
     """The fixture stands for users' stores. When this fails, change the code, not the fixture."""
     store = KnowledgeStore(shutil.copytree(FORMAT_1 / "store", tmp_path / "store"))
     assert [(g.name, g.kind) for g in store.info()] == [("fruit.ttl", "source"), ("first", "run")]
@@ -83,5 +83,7 @@ def test_a_store_of_format_1_is_read_and_written(tmp_path):
     assert explanation.imscs[0].ref.label == "lemon"
     assert "citrus" in explanation.text
     assert kgzsl.evaluate(store, FORMAT_1 / "test.npz").accuracy == 1
+    kgzsl.load_rdf(store, turtle(":kumquat rdfs:subClassOf :citrus ."))
+    assert Run(store).stale_sources() == ["graph.ttl"]
     store.remove("first")
     assert store.find("quinces").iri == "http://example.org/quince"

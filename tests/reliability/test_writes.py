@@ -82,6 +82,32 @@ def test_a_failed_staged_write_changes_nothing(fruit):
     assert len(list(fruit.path.glob("generation-*"))) == 1
 
 
+def test_a_write_inside_its_own_staged_block_is_refused(fruit):
+    with pytest.raises(KgzslError, match="would wait for itself"), fruit.staged():
+        fruit.remove("first")
+    fruit.remove("first")
+    assert len(fruit.info()) == 1
+
+
+def test_a_copy_has_the_content_and_a_life_of_its_own(fruit, tmp_path):
+    before, copy = orchard.content(fruit), fruit.copy_to(tmp_path / "copy")
+    assert orchard.content(copy) == before
+    copy.remove("first")
+    with pytest.raises(KgzslError, match="a store already"):
+        copy.copy_to(fruit.path)
+    assert orchard.content(fruit) == before
+
+
+def test_a_graph_that_is_replaced_twice_in_one_write_keeps_the_second(store):
+    a, b = NamedNode("urn:a"), NamedNode("urn:b")
+    triples = [Triple(a, a, Literal(number)) for number in range(5000)]
+    with store.write() as transaction:
+        transaction.replace(a, triples)
+        transaction.replace(b, triples[:10])
+        transaction.replace(a, triples[5:20])
+    assert len(store.query("SELECT * { ?s ?p ?o }")) == 20
+
+
 def test_an_old_state_lasts_while_it_is_in_use_and_no_longer(fruit):
     classes = fruit.classes
     fruit.remove("fruit.ttl")

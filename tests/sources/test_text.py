@@ -129,8 +129,9 @@ def test_wordnet_parts_and_plurals(animals_master):
 
 def test_no_text(store, cli):
     cli(store, "load", "wordnet", "--root", "equine", "--no-text")
-    assert rows(store, "SELECT ?s { ?s kg:describedAs|kg:hasKeyword ?o }") == []
-    assert ("zebras",) in rows(store, "SELECT ?p { ?s kg:plural ?p }")
+    assert rows(store, "SELECT ?s { ?s kg:describedAs|kg:hasKeyword|kg:plural ?o }") == []
+    (mule,) = kgzsl.explain(store, "mule", seen="hinny")
+    assert "Both the mule and the hinny are kinds of equine" in mule.text
 
 
 GRAPH = """

@@ -1,6 +1,11 @@
 import io
 import json
+import signal
+import subprocess
+import sys
+import time
 
+import psutil
 import pytest
 import rdflib
 from pyoxigraph import Literal
@@ -93,3 +98,16 @@ def test_bound_text_stays_text_and_csv_holds_no_formula(store, turtle):
     result = store.query("SELECT ?l { ?s rdfs:label ?l }", l=Literal(text))
     assert result.rows == [{"l": text}]
     assert result.render("csv").splitlines()[1].startswith("\"'=1+1")
+
+
+def test_ctrl_c_stops_an_endless_query(cats_master):
+    endless = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
+    command = [sys.executable, "-m", "kgzsl", "--store", cats_master.path, "query", endless]
+    process = subprocess.Popen(command)
+    try:
+        while sum(psutil.Process(process.pid).cpu_times()[:2]) < 1.5:  # well into the query
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == -signal.SIGINT
+    finally:
+        process.kill()

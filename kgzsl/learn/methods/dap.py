@@ -15,7 +15,7 @@ from kgzsl.learn.linear import transfer_derivation, transfer_shares
 from kgzsl.learn.registry import register
 from kgzsl.learn.task import Fit, Task
 from kgzsl.learn.validation import Model, fit_stopping_early
-from kgzsl.stages import affine
+from kgzsl.scoring import affine
 
 
 @register("dap", needs="attributes, photos")

@@ -17,7 +17,7 @@ from kgzsl.sources.dbpedia.titles import casings, title_of, unqualified
 from kgzsl.sources.dbpedia.verify import verify
 from kgzsl.vocab import DBO, RDFS, english
 
-_LABEL_BATCH = 1000
+_LABEL_BATCH = 1500  # Virtuoso slows down with more, and refuses about 4,000
 _QUALIFIERS = 6
 _MAX_LEADS = 20_000  # leads.rq stops counting just above this
 _TEXTS = [DBO.abstract, RDFS.comment]
@@ -30,7 +30,7 @@ def propose(
 ) -> list[Link]:
     """Verified links, rivals included. Each search is only for the classes that are left.
 
-    Labels come first, since a request takes a thousand of them, and Lookup takes one name.
+    Labels come first, since a request takes many of them, and Lookup takes one name.
     """
     searches: list[Callable[[Sequence[Profile]], Candidates]] = [
         lambda left: _by_label(left, endpoint, _own_titles),

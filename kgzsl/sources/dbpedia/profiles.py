@@ -37,6 +37,7 @@ class Catalogue:
             english = name and (getattr(name, "language", None) or "en").startswith("en")
             self._names[row["class"]].update([name.value.strip()] if english else [])
         self._all = set(self._names)
+        self._classes.lookups.expect(self._names)
         self._twins: dict[NamedNode, set[NamedNode]] = {}
         for row in store.select("dbpedia/same"):
             if row["graph"] not in ignored:

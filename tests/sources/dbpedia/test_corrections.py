@@ -1,19 +1,23 @@
 """Export links, correct them, and load them again."""
 
+from pathlib import Path
+
 import pytest
 
+import kgzsl
 from kgzsl import KgzslError
-from kgzsl.sources.dbpedia import load_dbpedia
+from kgzsl.sources.dbpedia import load, load_dbpedia
+from tests.examples import follow
 from tests.sources.dbpedia.helpers import linked
 
 
 @pytest.fixture
 def correct(cats, endpoint, tmp_path):
-    def load(text):
+    def with_links(text):
         (tmp_path / "links.csv").write_text(text, encoding="utf-8")
         return load_dbpedia(cats, endpoint, links=tmp_path / "links.csv")
 
-    return load
+    return with_links
 
 
 def test_corrections_survive_later_loads_and_exports(cats, endpoint, cli, correct):
@@ -82,3 +86,26 @@ def test_the_layout_of_x_zsl(animals, endpoint, tmp_path):
     report = load_dbpedia(animals, endpoint, links=tmp_path / "wnid-dbEntity.txt", root="equine")
     assert linked(animals) == {"serval": "Lynx", "zebra": "Zebra", "grevy's zebra": "Grévy's zebra"}
     assert "skipped: n04536866" in str(report)
+
+
+def test_the_manuals_examples_run(store, turtle, endpoint, serve, tmp_path, monkeypatch):
+    """Local servers stand in for the public endpoint and Lookup."""
+    kgzsl.load_rdf(store, turtle(":Serval rdfs:subClassOf :Cat . :Cat rdfs:subClassOf :Animal ."))
+    monkeypatch.setattr(load, "PUBLIC_ENDPOINT", endpoint)
+    monkeypatch.setattr(load, "PUBLIC_LOOKUP", serve(lambda *_: (200, {}, b'{"docs": []}')))
+    monkeypatch.setenv("KGZSL_STORE", str(store.path))
+    monkeypatch.chdir(tmp_path)
+
+    def adapt(command):
+        if "--links" in command:
+            Path("links.csv").write_text(
+                Path("links.csv").read_text().replace("e/Serval", "e/Kite")
+            )
+        return command.replace("http://127.0.0.1:8890/sparql", endpoint)
+
+    public, own, links, *_ = (output for _, output in follow("dbpedia", adapt))
+
+    assert "1 of 3 classes linked" in public
+    assert "1 of 3 classes linked" in own
+    assert "dbr:Serval" in links
+    assert linked(store) == {"Serval": "Kite"}

@@ -1,0 +1,94 @@
+"""The work of `embed` in parts: each is saved once it is done, and all are joined at the end."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from safetensors import safe_open
+from safetensors.numpy import save_file
+
+from kgzsl.datasets.folders import PhotoFolders
+from kgzsl.encoders.backbone import Batch
+
+Part = tuple[str, list[Path]]  # a name, and photos
+
+_LARGEST = 1024  # photos, which is the most work that an interruption loses
+_ARRAYS = {"labels": ("I64", 8), "features": ("F32", 4), "images": ("U8", 1)}  # type and bytes
+
+
+class Parts:
+    """A hidden folder beside `output`. A part's name is a digest of all that it depends on."""
+
+    def __init__(self, data: PhotoFolders, backbone: str, output: Path) -> None:
+        self.photos = data.count(data.names)
+        self._data = data
+        self._labels = {name: number for number, name in enumerate(data.names)}
+        self._metadata = {"backbone": backbone, "classes": json.dumps(data.names)}
+        self._output = output
+        self._folder = output.with_name(f".{output.name}.parts")
+        self._names: list[str] = []
+
+    def __iter__(self) -> Iterator[Part]:
+        """Small jobs have small parts, so that several workers can share them."""
+        photos = self._data.photos(self._data.names)
+        size = min(8 * (self.photos // 256 + 1), _LARGEST)
+        common = hashlib.sha256(json.dumps(self._metadata).encode())
+        self._names = []
+        while paths := list(islice(photos, size)):
+            digest = common.copy()
+            for path in paths:
+                stat = path.stat() if path.exists() else path.lstat()
+                digest.update(ascii((str(path), stat.st_size, stat.st_mtime_ns)).encode())
+            self._names.append(digest.hexdigest()[:32])
+            yield self._names[-1], paths
+
+    def is_done(self, name: str, paths: list[Path]) -> bool:
+        """A part with a broken photo is not, since that may be readable now."""
+        return (self._folder / name).exists() and self._shapes(name)["labels"] == [len(paths)]
+
+    def save(self, name: str, batch: Batch) -> None:
+        names = "".join(f"{path.relative_to(self._data.path)}\0" for path in batch.paths)
+        labels = [self._labels[self._data.name_of(path)] for path in batch.paths]
+        arrays = {
+            "labels": np.array(labels, np.int64),
+            "features": batch.features.numpy(),
+            "images": np.frombuffer(os.fsencode(names), np.uint8),
+        }
+        self._folder.mkdir(exist_ok=True)
+        save_file(arrays, draft := self._folder / "draft")
+        draft.replace(self._folder / name)
+
+    def join(self) -> int:
+        """Write the output, and return its number of rows.
+
+        safetensors' own writer would need all rows in memory, so this one appends them.
+        """
+        shapes: dict[str, list[int]] = {}
+        for part in map(self._shapes, self._names):
+            for array, (rows, *width) in part.items() if part["labels"][0] else ():
+                shapes[array] = [shapes.get(array, [0])[0] + rows, *width]
+        header: dict[str, object] = {"__metadata__": self._metadata}
+        end = 0
+        for array, (kind, size) in _ARRAYS.items():
+            start, end = end, end + size * int(np.prod(shapes[array]))
+            header[array] = {"dtype": kind, "shape": shapes[array], "data_offsets": [start, end]}
+        text = json.dumps(header).encode()
+        text += b" " * (-len(text) % 8)
+        with (draft := self._folder / "draft").open("wb") as output:
+            output.write(len(text).to_bytes(8, "little") + text)
+            for array in _ARRAYS:
+                for name in self._names:
+                    with safe_open(self._folder / name, "np") as file:
+                        output.write(file.get_tensor(array).tobytes())
+        draft.replace(self._output)
+        shutil.rmtree(self._folder)
+        return shapes["labels"][0]
+
+    def _shapes(self, name: str) -> dict[str, list[int]]:
+        with safe_open(self._folder / name, "np") as file:
+            return {array: file.get_slice(array).get_shape() for array in _ARRAYS}
