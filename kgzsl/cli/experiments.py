@@ -11,11 +11,11 @@ from kgzsl import defaults
 from kgzsl.cli.app import main
 from kgzsl.cli.options import (
     Command,
-    assignments,
     device_option,
     format_option,
     labels_option,
     run_option,
+    settings_option,
     with_store,
 )
 from kgzsl.store import KnowledgeStore
@@ -161,14 +161,7 @@ def tally(sheets: tuple[str, ...], format: str, plot: str | None) -> None:
 @click.option("--data", "folder", metavar="DIR", default=".", help="What paths are relative to.")
 @click.option("--model", "models", multiple=True, help="A learner, or a label in the file.")
 @click.option("--seeds", type=click.IntRange(1), help="How many. [default: the file's, else 3]")
-@click.option(
-    "--set",
-    "settings",
-    metavar="NAME=VALUE",
-    multiple=True,
-    callback=assignments,
-    help="A setting, for the learners that have it.",
-)
+@settings_option("A setting, for the learners that have it.")
 @click.option("--features-dir", metavar="DIR", help="Keep and reuse extracted features here.")
 @click.option("--backbone", help=f"A pretrained timm model. [default: {defaults.BACKBONE}]")
 @click.option("--images", "--features", metavar="DIR_OR_FEATURES", help="The data to train on.")

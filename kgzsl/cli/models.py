@@ -9,11 +9,11 @@ import kgzsl
 from kgzsl import defaults
 from kgzsl.cli.app import main
 from kgzsl.cli.options import (
-    assignments,
     device_option,
     format_option,
     labels_option,
     run_option,
+    settings_option,
     templates_option,
     with_store,
 )
@@ -39,14 +39,7 @@ from kgzsl.store import KnowledgeStore, Run
 @click.option("--run", metavar="NAME", help="Replaces a run of that name. [default: a new name]")
 @click.option("--seed", default=0)
 @click.option("--epochs", type=int, help="Short for --set epochs=N.")
-@click.option(
-    "--set",
-    "settings",
-    metavar="NAME=VALUE",
-    multiple=True,
-    callback=assignments,
-    help="A setting of the learner.",
-)
+@settings_option("A setting of the learner.")
 @device_option
 @with_store
 def train(

@@ -43,6 +43,12 @@ def assignments(
     return {name.strip("? ").replace("-", "_"): value for name, value in pairs}
 
 
+def settings_option(help: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--set", "settings", metavar="NAME=VALUE", multiple=True, callback=assignments, help=help
+    )
+
+
 run_option = click.option("--run", metavar="NAME", help="The run to use. [default: the latest]")
 device_option = click.option(
     "--device", default="auto", show_default=True, help="cpu, cuda, cuda:N, or auto."

@@ -131,7 +131,7 @@ def test_no_text(store, cli):
     cli(store, "load", "wordnet", "--root", "equine", "--no-text")
     assert rows(store, "SELECT ?s { ?s kg:describedAs|kg:hasKeyword|kg:plural ?o }") == []
     (mule,) = kgzsl.explain(store, "mule", seen="hinny")
-    assert "Both the mule and the hinny are kinds of equine" in mule.text
+    assert "Both are kinds of equine" in mule.text
 
 
 GRAPH = """
