@@ -74,6 +74,11 @@ def photos(path, data, count, width):
         (folder / f"{number}.jpg").write_bytes(file.read_bytes())
 
 
+def class_folder(path, data, count):
+    Path(path).mkdir()
+    photos(Path(path, "animal"), data, count, 0)
+
+
 def feature_rows(path, store, count):
     """That many rows of 32 features for ten seen classes, and again for ten unseen ones."""
     run, generator = Run(KnowledgeStore(store), "split"), np.random.default_rng(0)

@@ -94,7 +94,7 @@ def explain(bench: Bench) -> Iterator[Line]:
     for run in bench.sizes("split", "all", "split"):
         store, size = bench.animals(), _unseen(bench, run)
         pairs = bench.made("pairs", store, run)
-        queries, script = bench.call("sides.pair_queries:in_rdflib", pairs, seconds=60)
+        queries, script = bench.call("sides.pair_queries:in_rdflib", pairs, seconds=300)
         cli = bench.cli(store, "explain", "--all", "--run", run)
         yield beside("`explain --all`, CLI", size, script, cli, 10)
         api, _ = bench.call("sides.ours:explain", store, run)

@@ -20,6 +20,7 @@ def scale(bench: Bench) -> Iterator[Line]:
         "`train`": ["train", *unseen, *device],
         f"`predict`, {count} photos": ["predict", photos, *device],
         "`explain --all`": ["explain", "--all"],
+        "`explain` of one class": ["explain", "wildcat.n.03"],
         "`azsl-d`, 3 epochs": ["train", "--model", "azsl-d", "--epochs", 3, *unseen, *device],
     }
     for work, command in steps.items():
@@ -31,6 +32,11 @@ def scale(bench: Bench) -> Iterator[Line]:
         features = ["--features", files / "seen.safetensors"]
         yield _step(bench, "`train --features`", size, store, "train", *features, *device)
         yield _step(bench, "`evaluate`", size, store, "evaluate", files / "unseen.safetensors")
+
+    for count in bench.sizes(1000, 10_000, 2):
+        folder = bench.made("class_folder", bench.data, count)
+        embed = ["embed", folder, bench.scratch().with_suffix(".safetensors"), *device]
+        yield _step(bench, "`embed`", f"{count:,} photos", store, *embed)
 
 
 def _step(bench: Bench, work: str, size: str, store: Path, *command: object) -> Line:

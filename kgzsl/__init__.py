@@ -11,7 +11,7 @@ from kgzsl.store import ClassRef, KnowledgeStore, Run
 if TYPE_CHECKING:
     from kgzsl.adding import add, add_table
     from kgzsl.classify.evaluation import evaluate
-    from kgzsl.classify.prediction import predict
+    from kgzsl.classify.predicting import predict
     from kgzsl.datasets.embedding import embed
     from kgzsl.learn.training import train
     from kgzsl.reporting import Report, report
@@ -28,7 +28,7 @@ _DEFERRED = {
     "add_table": "adding",
     "embed": "datasets.embedding",
     "evaluate": "classify.evaluation",
-    "predict": "classify.prediction",
+    "predict": "classify.predicting",
     "Report": "reporting",
     "report": "reporting",
     "train": "learn.training",

@@ -1,6 +1,6 @@
 """From features to scores and ranks, as both `learn` and `classify` compute them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 
 from torch import Tensor
 from torch.nn.functional import layer_norm, normalize
@@ -21,6 +21,11 @@ LINKS: dict[str, Callable[[Tensor], Tensor]] = {
     "normalise": normalize,
     "log": Tensor.log,
 }
+
+
+def as_trained(features: Tensor, settings: Container[str]) -> Tensor:
+    """Classifiers that were fitted to data take unit features, and a backbone's head plain ones."""
+    return normalize(features) if "data" in settings else features
 
 
 def affine(x: Tensor, rows: Tensor) -> Tensor:

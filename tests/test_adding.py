@@ -72,3 +72,11 @@ def test_a_failed_add_changes_nothing(trained_cats, tmp_path):
         with pytest.raises(KgzslError, match=message):
             kgzsl.add(trained_cats, name, **options)
     assert trained_cats.info() == before
+
+
+def test_adding_to_an_older_run_leaves_the_latest_the_latest(cats):
+    for name in ["old", "new"]:
+        kgzsl.train(cats, run=name)
+    added = kgzsl.add(cats, "sand cat of Arabia", parent="wildcat", run="old")
+    assert added.node in kgzsl.Run(cats, "old").unseen
+    assert kgzsl.Run(cats).name == "new"

@@ -27,7 +27,7 @@ def embed(photo, tmp_path):
 
     def run(name, **options):
         output = tmp_path / f"{name}.safetensors"
-        options |= {"backbone": "efficientnet_b0.ra_in1k", "device": "cpu"}
+        options = {"backbone": "efficientnet_b0.ra_in1k", "device": "cpu"} | options
         (message,) = kgzsl.embed(tmp_path / "photos", output, **options).unreadable
         assert "broken.jpg" in message
         return load_file(output)
@@ -96,7 +96,12 @@ def test_a_missing_extra_names_the_command(embed, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("options", "message"), [({"workers": 0}, "positive"), ({"ray": "auto"}, "Add --workers")]
+    ("options", "message"),
+    [
+        ({"workers": 0}, "positive"),
+        ({"ray": "auto"}, "Add --workers"),
+        ({"workers": 2, "device": "cuda:1"}, "Ray chooses"),
+    ],
 )
 def test_bad_options_are_refused(embed, options, message):
     with pytest.raises(KgzslError, match=message):

@@ -1,82 +1,61 @@
-"""Name the classes of photos."""
+"""What `predict` finds for one photo."""
 
-import os
-from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from pyoxigraph import NamedNode
-from torch import Tensor
+from kgzsl.explain.explanation import Sentence
+from kgzsl.store import ClassRef
 
-from kgzsl.classify.guess import Guess, Prediction
-from kgzsl.classify.predictions import Predictions
-from kgzsl.classify.reasons import Reasoner
-from kgzsl.classify.scorer import Scorer
-from kgzsl.devices import choose_device
-from kgzsl.encoders.backbone import Backbone
-from kgzsl.encoders.photos import find_photos
-from kgzsl.errors import KgzslError, some
-from kgzsl.explain.taxonomy import Taxonomy
-from kgzsl.explain.wording import Templates
-from kgzsl.paths import StrPath
-from kgzsl.store import KnowledgeStore, Run
+_CLOSE_CALL = 0.03  # of the best score
 
 
-def predict(
-    store: KnowledgeStore,
-    photos: StrPath | Iterable[StrPath],
-    *,
-    classes: Iterable[str] | None = None,
-    top: int = 3,
-    explain: bool = False,
-    run: str | None = None,
-    templates: StrPath | None = None,
-    device: str = "auto",
-) -> Predictions:
-    """Classify photos and folders of photos, among `classes` or else all that the run knows.
-
-    `explain` adds the reasons for each photo's best class.
-    """
-    if top < 1:
-        raise KgzslError(f"Cannot show the top {top} classes. Give a positive number.")
-    trained = Run(store, run)
-    paths = find_photos([photos] if isinstance(photos, str | os.PathLike) else photos)
-    scorer = Scorer(
-        trained, list(trained.classes) if classes is None else _candidates(trained, classes)
-    )
-    backbone = Backbone(trained.settings["backbone"], choose_device(device))
-    predictions = Predictions(trained, Templates(templates))
-    reasoner = Reasoner(trained, scorer, backbone, predictions.templates) if explain else None
-    for batch in backbone.embed(paths, len(paths), predictions.unreadable):
-        for path, features, scores in zip(
-            batch.paths, batch.features, scorer(batch.features), strict=True
-        ):
-            prediction = _prediction(trained, scorer, path, scores, top)
-            if reasoner:
-                prediction = replace(prediction, reasons=reasoner.reasons(prediction, features))
-            predictions.append(prediction)
-    return predictions
+@dataclass(frozen=True)
+class Guess:
+    ref: ClassRef
+    score: float
+    seen: bool  # whether the class had training photos
 
 
-def _prediction(run: Run, scorer: Scorer, path: Path, scores: Tensor, top: int) -> Prediction:
-    classes = run.store.classes
-    values, columns = scores.topk(min(max(top, 2), len(scores)))
-    nodes = [scorer.candidates[column] for column in columns.tolist()]
-    guesses = [
-        Guess(classes.ref(node), round(score, 4), run.is_seen(node))
-        for node, score in zip(nodes, values.tolist(), strict=True)
-    ]
-    prediction = Prediction(path, guesses[:top], guesses[1] if len(guesses) > 1 else None)
-    related = prediction.is_close_call and Taxonomy(run.store).relation(nodes[0], nodes[1])
-    if related and related[0] == "sibling":
-        return replace(prediction, fallback=classes.ref(related[1]))
-    return prediction
+@dataclass(frozen=True)
+class Contribution:
+    """One seen class's part in a score, or in a lead over the runner-up."""
+
+    ref: ClassRef
+    amount: float
+    # Where in `Reasons.picture` the part comes from: rows of cells whose mean is about `amount`.
+    heat: list[list[float]] = field(default_factory=list, repr=False)
 
 
-def _candidates(run: Run, names: Iterable[str]) -> list[NamedNode]:
-    refs = run.find_all(names)
-    if missing := [ref for ref in refs if ref.node not in run.classes]:
-        raise KgzslError(
-            f"The run {run.name} has no classifier for {some(missing)}. Train again with them."
-        )
-    return [ref.node for ref in refs]
+@dataclass(frozen=True)
+class Reasons:
+    """Why a photo got its best class. What was `measured` is kept apart from what is `known`."""
+
+    contributions: list[Contribution]  # with `remainder`, these add up to the score
+    remainder: float
+    differences: list[Contribution]  # with `other_differences`, to the lead over the runner-up
+    other_differences: float
+    measured: list[Sentence]
+    known: list[Sentence]
+    picture: bytes = field(repr=False)  # the part of the photo that the backbone saw, as JPEG
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The best classes for one photo, the likeliest first."""
+
+    image: Path
+    guesses: list[Guess]
+    runner_up: Guess | None = None
+    # In a close call between siblings: their parent.
+    fallback: ClassRef | None = None
+    reasons: Reasons | None = None
+
+    @property
+    def label(self) -> str:
+        return self.guesses[0].ref.label
+
+    @property
+    def is_close_call(self) -> bool:
+        """Whether the best class's lead is too small to tell it from the runner-up."""
+        best = self.guesses[0].score
+        return bool(self.runner_up and best - self.runner_up.score < _CLOSE_CALL * abs(best))

@@ -4,7 +4,7 @@ import json
 from base64 import b64encode
 from typing import Any
 
-from kgzsl.classify.guess import Contribution, Prediction
+from kgzsl.classify.prediction import Contribution, Prediction
 from kgzsl.explain.wording import Templates
 from kgzsl.render import csv_text, table_text, unknown_format
 from kgzsl.store import ClassRef, Run

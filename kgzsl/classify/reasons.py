@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import torch
 from torch import Tensor
 
-from kgzsl.classify.guess import Contribution, Prediction, Reasons
+from kgzsl.classify.prediction import Contribution, Prediction, Reasons
 from kgzsl.classify.scorer import Scorer
 from kgzsl.encoders.backbone import Backbone
 from kgzsl.errors import KgzslError

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import torch
 from pyoxigraph import NamedNode
 from torch import Tensor
-from torch.nn.functional import normalize
 
 from kgzsl.errors import KgzslError
-from kgzsl.scoring import affine, through
+from kgzsl.scoring import affine, as_trained, through
 from kgzsl.store import Run
 
 # The best of many unseen classes scores high by chance, so their boost shrinks with their number.
@@ -61,5 +60,5 @@ class Scorer:
                 f"The features have {features.shape[1]} columns, but the run {self._run.name} "
                 f"takes {width}. Compute them with its backbone: {self._run.settings['backbone']}."
             )
-        x = normalize(features) if "data" in self._run.settings else features
+        x = as_trained(features, self._run.settings)
         return affine(through(x, self._stages), self._classifiers)

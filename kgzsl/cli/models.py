@@ -48,7 +48,9 @@ def train(
     """Learn classifiers for the unseen classes."""
     if epochs is not None:
         settings["epochs"] = epochs
-    click.echo(kgzsl.train(store, **(options | settings)))
+    if own := settings.keys() & {"store", *options}:
+        raise click.UsageError(f"--set is for the learner's settings. Give --{min(own)} instead.")
+    click.echo(kgzsl.train(store, **options, **settings))
 
 
 @main.command()

@@ -26,7 +26,9 @@ _PRIVATE = {
 }
 
 
-def check_cluster(workers: int | None, address: str | None) -> None:
+def check_cluster(workers: int | None, address: str | None, device: str) -> None:
+    if workers and device not in ("auto", "cpu", "cuda"):
+        raise KgzslError("Ray chooses each worker's GPU. Give --device auto, cpu or cuda.")
     if workers is None and address:
         raise KgzslError("--ray needs the number of workers to start there. Add --workers N.")
     if workers is not None and workers < 1:
@@ -83,7 +85,7 @@ def _packed(texts: Iterable[object]) -> str:
 
 def _share(resources: dict[str, float], device: str, workers: int) -> dict[str, int]:
     """What each worker reserves. Ray would wait for ever for more than the cluster has."""
-    on_gpu = device.startswith("cuda") or (device == "auto" and "GPU" in resources)
+    on_gpu = device == "cuda" or (device == "auto" and "GPU" in resources)
     kind = "GPU" if on_gpu else "CPU"
     if (available := int(resources.get(kind, 0))) < workers:
         raise KgzslError(

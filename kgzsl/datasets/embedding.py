@@ -11,7 +11,7 @@ from kgzsl.datasets.cluster import check_cluster, on_cluster
 from kgzsl.datasets.folders import PhotoFolders
 from kgzsl.datasets.parts import Parts
 from kgzsl.devices import choose_device
-from kgzsl.encoders.backbone import Backbone, report
+from kgzsl.encoders.backbone import Backbone, note_broken
 from kgzsl.encoders.pretrained import full_name
 from kgzsl.errors import KgzslError
 from kgzsl.paths import StrPath
@@ -46,9 +46,9 @@ def embed(
     `workers` spreads the work over that many Ray workers: on this machine, or on the cluster at
     the address `ray`, whose machines must all see `folder` at the same path.
     """
-    check_cluster(workers, ray)
+    check_cluster(workers, ray, device)
     output = Path(output)
-    if output.suffix != ".safetensors" or not output.parent.is_dir():
+    if output.suffix != ".safetensors" or output.is_dir() or not output.parent.is_dir():
         raise KgzslError(f"Cannot write {output}. Give a .safetensors file in an existing folder.")
     if not Path(folder).is_dir():
         raise KgzslError(f"{folder} is not a folder. Give one that has a folder for each class.")
@@ -67,7 +67,7 @@ def embed(
 
     def saved() -> Iterator[object]:
         for name, batch in results:
-            report(batch, data.unreadable, parts.photos)
+            note_broken(batch, data.unreadable, parts.photos)
             parts.save(name, batch)
             yield from (*batch.paths, *batch.broken)
 

@@ -5,15 +5,18 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
-from safetensors import safe_open
-from safetensors.numpy import save_file
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
 
 from kgzsl.datasets.folders import PhotoFolders
 from kgzsl.encoders.backbone import Batch
+from kgzsl.errors import KgzslError
 
 Part = tuple[str, list[Path]]  # a name, and photos
 
@@ -49,7 +52,10 @@ class Parts:
 
     def is_done(self, name: str, paths: list[Path]) -> bool:
         """A part with a broken photo is not, since that may be readable now."""
-        return (self._folder / name).exists() and self._shapes(name)["labels"] == [len(paths)]
+        try:
+            return self._shapes(name)["labels"] == [len(paths)]
+        except (OSError, SafetensorError):
+            return False
 
     def save(self, name: str, batch: Batch) -> None:
         names = "".join(f"{path.relative_to(self._data.path)}\0" for path in batch.paths)
@@ -59,9 +65,8 @@ class Parts:
             "features": batch.features.numpy(),
             "images": np.frombuffer(os.fsencode(names), np.uint8),
         }
-        self._folder.mkdir(exist_ok=True)
-        save_file(arrays, draft := self._folder / "draft")
-        draft.replace(self._folder / name)
+        with self._writing(self._folder / name) as file:
+            file.write(save(arrays))
 
     def join(self) -> int:
         """Write the output, and return its number of rows.
@@ -79,15 +84,32 @@ class Parts:
             header[array] = {"dtype": kind, "shape": shapes[array], "data_offsets": [start, end]}
         text = json.dumps(header).encode()
         text += b" " * (-len(text) % 8)
-        with (draft := self._folder / "draft").open("wb") as output:
+        with self._writing(self._output) as output:
             output.write(len(text).to_bytes(8, "little") + text)
             for array in _ARRAYS:
                 for name in self._names:
                     with safe_open(self._folder / name, "np") as file:
                         output.write(file.get_tensor(array).tobytes())
-        draft.replace(self._output)
         shutil.rmtree(self._folder)
         return shapes["labels"][0]
+
+    @contextmanager
+    def _writing(self, target: Path) -> Iterator[BinaryIO]:
+        """A file that takes the name `target` once it is whole and on disk."""
+        draft = self._folder / "draft"
+        try:
+            self._folder.mkdir(exist_ok=True)
+            with draft.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        except OSError as error:
+            draft.unlink(missing_ok=True)
+            raise KgzslError(
+                f"Cannot write {self._output}: {error.strerror}. Check its folder's permissions "
+                "and free space, and run the command again to resume."
+            ) from error
 
     def _shapes(self, name: str) -> dict[str, list[int]]:
         with safe_open(self._folder / name, "np") as file:

@@ -71,7 +71,7 @@ class Backbone:
         A broken photo is named in a notice and in `unreadable`. It is an error if all are broken.
         """
         for batch in self._batches(track(paths, "Reading photos", total)):
-            report(batch, unreadable, total)
+            note_broken(batch, unreadable, total)
             if batch.paths:
                 yield batch
 
@@ -164,7 +164,7 @@ class Backbone:
         return torch.cat(pooled, dim=1).float().cpu()
 
 
-def report(batch: Batch, unreadable: list[str], total: int) -> None:
+def note_broken(batch: Batch, unreadable: list[str], total: int) -> None:
     """Name a batch's broken photos. It is an error once all of the `total` are broken."""
     for message in batch.broken:
         unreadable.append(message)

@@ -1,6 +1,7 @@
 """Embed texts with a sentence encoder."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -14,7 +15,11 @@ _BATCH = 64
 
 def embed_sentences(texts: Sequence[str], encoder: str, device: torch.device) -> torch.Tensor:
     """One vector for each text. The encoder is loaded only for texts that are not cached."""
-    vectors = cached(f"sentences {encoder}", texts, lambda new: _encode(new, encoder, device))
+    job = f"sentences {encoder}"
+    if Path(encoder).is_dir():  # a user's own model, which may be trained again
+        changed = (file.lstat().st_mtime_ns for file in Path(encoder).rglob("*"))
+        job += f" {max(changed, default=0)}"
+    vectors = cached(job, texts, lambda new: _encode(new, encoder, device))
     return torch.from_numpy(np.stack([np.frombuffer(vector, np.float32) for vector in vectors]))
 
 

@@ -7,9 +7,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
+from kgzsl import defaults
 from kgzsl.errors import KgzslError, some
 from kgzsl.experiments.figures import DEFAULT_FIGURES, FIGURES, GENERALIZED
 from kgzsl.learn.registry import learner
+from kgzsl.learn.vectors import TEXTS
 from kgzsl.paths import StrPath
 from kgzsl.store.runs import Setting
 from kgzsl.tables import read_text
@@ -150,7 +152,7 @@ class Experiment:
     def _entrant(self, table: Any) -> Entrant:
         options = self._table(table, "[[learner]]", _LEARNER, "model")
         training = self._training | {key: options[key] for key in options.keys() & _TRAIN}
-        if training.get("vectors", "gloss") not in ("gloss", "names"):
+        if training.get("vectors", defaults.VECTORS) not in TEXTS:
             training["vectors"] = self._folder / training["vectors"]
         model, published = options["model"], options.get("published", {})
         shown = {test.name: dict.fromkeys(self.figures_of(test), float) for test in self.tests}

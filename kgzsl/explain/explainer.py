@@ -37,7 +37,8 @@ def explain(
     """
     store = store.snapshot()
     explainer = Explainer(store, Templates(templates))
-    given = [Imsc(ref, None) for ref in dict.fromkeys(map(store.find, _listed(seen)))]
+    sources = dict.fromkeys(map(store.find, _listed(seen)))
+    given = [Imsc(ref, None) for ref in sources]
     if len(given) > MAX_SEEN:
         raise KgzslError(f"{len(given)} seen classes are too many. Give at most {MAX_SEEN}.")
     trained = None
@@ -51,7 +52,7 @@ def explain(
             else list(map(trained.find, _listed(classes)))
         )
         store.classes.lookups.expect(ref.node for ref in refs)
-        cases = [(ref, given or _learned(trained, ref)) for ref in refs]
+        cases = [(ref, given or _learned(trained, ref)) for ref in refs if ref not in sources]
     explained = (
         explainer.explain(ref, imscs, None if given else trained)
         for ref, imscs in track(cases, "Explaining")

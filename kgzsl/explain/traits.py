@@ -47,9 +47,8 @@ class Traits:
 
     def _trait(self, node: NamedNode) -> Trait:
         rows = self._lookups("explain/trait", node)
-        kind, verb, complement = (
-            rows[0][n] if rows else None for n in ("kind", "verb", "complement")
-        )
+        wordings = ((row["kind"], row["verb"], row["complement"]) for row in rows if row["kind"])
+        kind, verb, complement = next(wordings, (None, None, None))
         return Trait(
             node,
             label=self._store.classes.label(node),

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from kgzsl.learn.linear import without_bias
 from kgzsl.scoring import true_ranks
 
 _SHRINKAGES = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0)  # in units of the mean variance
@@ -88,7 +89,6 @@ class SeenModel:
     classifiers: Tensor  # unit rows in the whitened space, with a bias of 0 appended
     whitening: Whitening
     counts: Tensor  # of photos, for each class
-    validation: Examples  # photos that played no part in choosing the whitening's axes
     examples: Examples | None
 
 
@@ -116,10 +116,8 @@ def fit_seen(batches: Iterable[tuple[Tensor, Tensor]], classes: int, keep: bool)
     moments.add(validation.features, validation.labels)
     (whitening,) = moments.whitenings([shrinkage])
     centres = normalize(whitening(moments.means.float()))
-    classifiers = torch.column_stack([centres, torch.zeros(classes)])
-    return SeenModel(
-        classifiers, whitening, moments.counts, validation, _joined(kept) if keep else None
-    )
+    classifiers = without_bias(centres)
+    return SeenModel(classifiers, whitening, moments.counts, _joined(kept) if keep else None)
 
 
 def _joined(batches: list[tuple[Tensor, Tensor]]) -> Examples:

@@ -5,13 +5,13 @@ from importlib.metadata import version
 
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize
 
 from kgzsl.errors import KgzslError
 from kgzsl.learn import mixtures
 from kgzsl.learn.imscs import impressive_seen_classes
+from kgzsl.learn.linear import positive_shares
 from kgzsl.learn.task import Fit, Task
-from kgzsl.scoring import affine
+from kgzsl.scoring import affine, as_trained
 from kgzsl.store.runs import RunRecord, Setting
 
 _PACKAGES = ["kgzsl", "torch", "dgl", "timm", "sentence-transformers", "pyoxigraph"]
@@ -42,7 +42,7 @@ def record(
         weights = _with_example_photos(task, fit.transfer, arrays, settings)
         if smoothing := float(settings.get("smoothing", 0)):
             weights = weights @ mixtures.spread(arrays["overlaps"], smoothing)
-        shares = normalize(weights.clamp(min=0), p=1)
+        shares = positive_shares(weights)
         arrays = arrays | {"mixtures": weights}
         if boost := float(settings.get("unseen_boost", 0)):
             arrays["boosts"] = mixtures.boosts(weights, arrays["overlaps"], boost, _covers(task))
@@ -70,8 +70,7 @@ def _with_example_photos(
     for found in task.store.select("learn/example-photos"):
         if found["class"] in rows and found["backbone"].value == settings["backbone"]:
             features = torch.from_numpy(task.store.arrays(found["file"].value)["features"])
-            features = normalize(features) if "data" in settings else features
-            responses = affine(features, arrays["classifiers"])
+            responses = affine(as_trained(features, settings), arrays["classifiers"])
             row = rows[found["class"]]
             weights[row] = mixtures.refined(weights[row], arrays["overlaps"], responses)
     return weights

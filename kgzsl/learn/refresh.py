@@ -34,4 +34,4 @@ def refresh(store: KnowledgeStore, run: Run, added: Collection[NamedNode]) -> Ru
         view, graph, seen, split.node_ids(graph, wanted), arrays["classifiers"], vectors, cpu, False
     )
     fit = refit(task, settings, arrays["overlaps"])
-    return save_run(store, run.name, record(task, fit, arrays, settings))
+    return save_run(store, run.name, record(task, fit, arrays, settings), run.trained)

@@ -1,6 +1,7 @@
 """The learners that `train` can use, by name."""
 
 import inspect
+import math
 import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -37,12 +38,14 @@ class Learner:
             if name not in settings:
                 known = f"Its settings are: {', '.join(settings)}" if settings else "Leave it out"
                 raise KgzslError(f"{self.name} has no setting {name!r}. {known}.")
-            kind = type(settings[name])
+            kind = type(default := settings[name])
             try:
                 settings[name] = _BOOLEANS[str(value).lower()] if kind is bool else kind(value)
-            except (KeyError, ValueError) as error:
+                if kind in (int, float) and not 0 <= float(settings[name]) < math.inf:
+                    raise ValueError
+            except (KeyError, ValueError, OverflowError) as error:
                 raise KgzslError(
-                    f"{value!r} does not suit {name}. Give a value like {settings[name]}."
+                    f"{value!r} does not suit {name}. Give a value like {default}."
                 ) from error
         return settings
 

@@ -66,7 +66,7 @@ def train(
         "model": model,
         "backbone": problem.backbone_name,
         "vectors": task.vectors.source,
-        "text_encoder": text_encoder,
+        "text_encoder": task.vectors.encoder,
         "device": str(task.device),
         "seed": seed,
     }

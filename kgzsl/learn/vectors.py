@@ -16,7 +16,7 @@ from kgzsl.errors import KgzslError, some
 from kgzsl.progress import log
 from kgzsl.store import ClassRef, KnowledgeStore
 
-_TEXTS = ("gloss", "names")
+TEXTS = ("gloss", "names")
 
 
 class NodeVectors:
@@ -33,24 +33,24 @@ class NodeVectors:
         encoder: str,
         device: torch.device,
     ) -> None:
-        if source not in _TEXTS and not Path(source).is_file():
+        if source not in TEXTS and not Path(source).is_file():
             raise KgzslError(
                 f"There is no file {source!r}. For --vectors give gloss, names, "
                 "or a GloVe or word2vec text file."
             )
         self._store = store
         self._classes = classes
-        self.source = source if source in _TEXTS else str(Path(source).resolve())
-        self._encoder = encoder
+        self.source = source if source in TEXTS else str(Path(source).resolve())
+        self.encoder = str(Path(encoder).resolve()) if Path(encoder).is_dir() else encoder
         self._device = device
         self.text = cache(self._text)
 
     def __call__(self, nodes: Tensor) -> Tensor:
         classes = [self._classes[node].node for node in nodes.tolist()]
         self._store.classes.lookups.expect(classes)
-        if self.source in _TEXTS:
+        if self.source in TEXTS:
             texts = [self.text(node) for node in classes]
-            return normalize(embed_sentences(texts, self._encoder, self._device))
+            return normalize(embed_sentences(texts, self.encoder, self._device))
         return normalize(self._from_word_file(classes))
 
     def _text(self, node: NamedNode) -> str:

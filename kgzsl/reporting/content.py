@@ -8,8 +8,8 @@ from typing import Any
 
 from pyoxigraph import NamedNode
 
-from kgzsl.classify.guess import Contribution, Guess, Prediction, Reasons
 from kgzsl.classify.metrics import Evaluation
+from kgzsl.classify.prediction import Contribution, Guess, Prediction, Reasons
 from kgzsl.explain import Explanation
 from kgzsl.reporting.citations import Citations, Numbering
 from kgzsl.reporting.tree import Trees

@@ -40,7 +40,7 @@ def report(
             store, evaluate, labels=labels, generalized=generalized, run=run, device=device
         )
     if photos:
-        from kgzsl.classify.prediction import predict
+        from kgzsl.classify.predicting import predict
 
         predictions = predict(
             store,

@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from pyoxigraph import NamedNode, QueryResultsFormat, QuerySolution, parse_query_results
 
+from kgzsl.links import grouped
 from kgzsl.store.folder import Generation
 from kgzsl.store.queries import Queries
 from kgzsl.vocab import Term
@@ -30,7 +31,10 @@ class Lookups:
         self._rows: dict[object, dict[NamedNode, list[QuerySolution]]] = defaultdict(dict)
         self._peers: dict[NamedNode, Sequence[NamedNode]] = {}
 
-    def __call__(self, query: str, resource: NamedNode, **bindings: Term) -> list[QuerySolution]:
+    def __call__(self, query: str, resource: Term, **bindings: Term) -> list[QuerySolution]:
+        if not isinstance(resource, NamedNode):  # a query's text cannot name a blank node
+            db = self._generation.db
+            return list(self._queries.select(db, query, resource=resource, **bindings))
         known = self._rows[query, *bindings.items()]
         if resource not in known:
             self.fetch(query, self._peers.get(resource, [resource]), **bindings)
@@ -46,9 +50,8 @@ class Lookups:
         known = self._rows[query, *bindings.items()]
         wanted = [node for node in dict.fromkeys(resources) if node not in known]
         rows = self._select(query, wanted, bindings)
-        known.update((node, []) for node in wanted)
-        for row in rows:
-            known[row["resource"]].append(row)
+        found = grouped((row["resource"], row) for row in rows)
+        known.update({node: found.get(node, []) for node in wanted})  # whole, for other threads
         for column in zip(*rows, strict=True):
             nodes = (term for term in dict.fromkeys(column) if isinstance(term, NamedNode))
             self.expect(node for node in nodes if node not in self._peers and node not in known)

@@ -16,7 +16,7 @@ from kgzsl.progress import log
 from kgzsl.store.names import ClassRef
 from kgzsl.store.results import to_python
 from kgzsl.store.transaction import provenance
-from kgzsl.vocab import KG, RDF, RDFS, XSD, local_name, mint
+from kgzsl.vocab import KG, PROV, RDF, RDFS, XSD, local_name, mint
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -101,6 +101,11 @@ class Run:
         """The same for all runs with these seen and unseen classes."""
         return self._values(KG.splitHash)[0].value
 
+    @property
+    def trained(self) -> Literal:
+        """When it was trained, which orders the runs."""
+        return self._values(PROV.generatedAtTime)[0]
+
     def stale_sources(self) -> list[str]:
         """The sources that were loaded or removed since the run was trained."""
         rows = self.store.select("store/run-changes", run=self.node)
@@ -141,15 +146,21 @@ class Run:
         return sorted((row["value"] for row in rows), key=lambda term: term.value)
 
 
-def save_run(store: KnowledgeStore, name: str | None, record: RunRecord) -> Run:
-    """Store a run under `name`, in place of any such run, or else under a new name."""
+def save_run(
+    store: KnowledgeStore, name: str | None, record: RunRecord, trained: Literal | None = None
+) -> Run:
+    """Store a run under `name`, in place of any such run, or else under a new name.
+
+    `trained` is the time that it keeps, where it is only brought up to date.
+    """
     with store.write() as transaction:
         if name is None:
             taken = {graph.name for graph in store.info()}
             numbered = (f"{record.settings['model']}-{number}" for number in count(1))
             name = next(candidate for candidate in numbered if candidate not in taken)
         run = mint("run", name)
-        about = provenance(run, KG.Run, name, [NamedNode(graph.iri) for graph in record.sources])
+        origins = [NamedNode(graph.iri) for graph in record.sources]
+        about = provenance(run, KG.Run, name, origins, trained)
         newest = Literal(max(graph.created for graph in record.sources), datatype=XSD.dateTime)
         about.append(Triple(run, KG.knowledgeAsOf, newest))
         arrays = Triple(run, KG.arrays, transaction.save_arrays(record.arrays))

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 # Each write adds table files that every read must search, until they are merged. A large store
 # leaves the merging to RocksDB, which does it less often.
+_MANY_TRIPLES = 2000
+_MANY_TABLES = 120
 _QUICK_TO_MERGE = 2**27  # bytes
 
 
@@ -30,8 +32,8 @@ class Transaction:
     """
 
     def __init__(self, draft: Path, queries: Queries) -> None:
-        size = sum(table.stat().st_size for table in draft.glob("rdf/*.sst"))
-        self._merges = 0 < size < _QUICK_TO_MERGE
+        self._tables = [table.stat().st_size for table in draft.glob("rdf/*.sst")]
+        self._added = 0
         self._db = ox.Store(draft / "rdf")
         self._arrays = draft / "arrays"
         self._queries = queries
@@ -77,7 +79,8 @@ class Transaction:
             if path.name not in used:
                 path.unlink()
         self._db.flush()
-        if self._merges:
+        is_scattered = self._added > _MANY_TRIPLES or len(self._tables) > _MANY_TABLES
+        if is_scattered and 0 < sum(self._tables) < _QUICK_TO_MERGE:
             self._db.optimize()
 
     def close(self) -> None:
@@ -87,6 +90,7 @@ class Transaction:
 
     def _add(self, graph: ox.NamedNode, triples: set[ox.Triple]) -> None:
         """Oxigraph parses text faster than Python builds quads, and lets Python go on meanwhile."""
+        self._added += len(triples)
         syntax = ox.RdfFormat.N_TRIPLES
         text = ox.serialize(triples, format=syntax)
         if not text or b"_:" in text:  # the parser would rename blank nodes
@@ -111,13 +115,17 @@ def derived_graph(graph: ox.NamedNode) -> ox.NamedNode:
 
 
 def provenance(
-    graph: ox.NamedNode, kind: ox.NamedNode, name: str, origins: Iterable[ox.NamedNode] = ()
+    graph: ox.NamedNode,
+    kind: ox.NamedNode,
+    name: str,
+    origins: Iterable[ox.NamedNode] = (),
+    made: ox.Literal | None = None,
 ) -> list[ox.Triple]:
     """The triples with which a graph says what it is, where it is from, and when it was made."""
     now = ox.Literal(datetime.now(UTC).isoformat(), datatype=XSD.dateTime)
     return [
         ox.Triple(graph, RDF.type, kind),
         ox.Triple(graph, KG.name, ox.Literal(name)),
-        ox.Triple(graph, PROV.generatedAtTime, now),
+        ox.Triple(graph, PROV.generatedAtTime, made or now),
         *(ox.Triple(graph, PROV.wasDerivedFrom, origin) for origin in origins),
     ]

@@ -126,3 +126,8 @@ def test_bad_requests(animals_master, trained_master, cli):
             "serval",
             *(f"wn:{node.value[-10:]}" for node in kgzsl.Run(trained_master).seen[:9]),
         )
+
+
+def test_all_from_one_unseen_class_leaves_that_one_out(cats):
+    run = kgzsl.train(cats)
+    assert len(kgzsl.explain(cats, seen="serval")) == len(run.unseen) - 1

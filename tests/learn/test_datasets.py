@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -207,6 +208,18 @@ def test_embed_passes_over_a_part_of_broken_photos_and_any_files_name(photo, tmp
     saved = load_file(result.path)
     assert (result.photos, len(result.unreadable), len(saved["features"])) == (1, 8, 1)
     assert (saved["labels"].tolist(), bytes(saved["images"].tolist())) == ([1], b"b/caf\xe9.jpg\0")
+
+
+def test_embed_resumes_after_a_full_disk_and_a_damaged_part(pictures, tmp_path, monkeypatch):
+    def embed():
+        return kgzsl.embed(pictures, tmp_path / "f.safetensors", backbone=TINY_BACKBONE)
+
+    with monkeypatch.context() as patch, pytest.raises(KgzslError, match=r"No space.*resume"):
+        patch.setattr(os, "fsync", Mock(side_effect=[None, OSError(28, "No space")]))
+        embed()
+    (part,) = tmp_path.glob(".f.safetensors.parts/*")
+    part.write_bytes(b"")
+    assert embed().photos == 16
 
 
 @pytest.mark.parametrize("form", ["csv", "skos"])

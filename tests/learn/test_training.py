@@ -122,3 +122,10 @@ def test_features_times_classifiers_are_the_models_logits(name, photo):
         logits = Backbone(name)._model.float()(backbone._transform(open_photo(path, 224))[None])[0]
     ours = rows[:, :-1] @ batch.features[0] + rows[:, -1]
     assert torch.corrcoef(torch.stack([ours, logits]))[0, 1] > 0.99
+
+
+@pytest.mark.parametrize("setting", ["smoothing=-1", "smoothing=nan", "seed=abc", "store=x"])
+def test_a_setting_that_makes_no_sense_is_refused(cats, cli, setting):
+    name = setting.partition("=")[0]
+    status = 1 if name == "smoothing" else 2
+    assert name in cli(cats, "train", "--set", setting, status=status).stderr

@@ -1,6 +1,7 @@
 """Asking for many resources at once gives what asking for each gives."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given, settings
@@ -85,3 +86,25 @@ def test_one_explanation_asks_about_few_resources(trained_master, asked):
 def test_many_explanations_share_their_queries(trained_master, asked):
     explanations = kgzsl.explain(KnowledgeStore(trained_master.path))
     assert len(asked) < len(explanations) / 2
+
+
+def test_threads_that_share_a_store_get_whole_answers(animals_master):
+    nodes = [row["class"] for row in animals_master.select("dbpedia/names")][:3000]
+    alone, shared = (KnowledgeStore(animals_master.path).classes for _ in range(2))
+    for classes in (alone, shared):
+        classes.lookups.expect(nodes)
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(shared.names, nodes)) == list(map(alone.names, nodes))
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        ':a kg:hasAttribute _:x . :b kg:hasAttribute _:x . _:x rdfs:label "horns" .',
+        ":a kg:hasKeyword :antlers . :b kg:hasKeyword :tusks . :antlers kg:implies :horns ."
+        ":tusks kg:implies :horns .",
+    ],
+)
+def test_traits_that_a_user_wrote_by_hand_are_explained(store, turtle, facts):
+    kgzsl.load_rdf(store, turtle(f":a rdfs:subClassOf :c . :b rdfs:subClassOf :c . {facts}"))
+    assert "horns" in kgzsl.explain(store, "a", seen="b")[0].text

@@ -52,6 +52,10 @@ def kernel(task: Task, steps: int = 30, knowledge: str = "all", smoothing: float
 def refit(task: Task, settings: Mapping[str, Setting], overlaps: Tensor) -> Fit:
     """Fit to the store's present knowledge, with the settings that an earlier run chose."""
     kinds = {name: kind for name, kind in distances(task).items() if f"{name}_rate" in settings}
+    if not kinds:
+        raise KgzslError(
+            "The knowledge that the run was trained on has left the store. Train again."
+        )
     model = Kernel.restore(settings, list(kinds))
     return Fit(_regress(task, kinds, model, overlaps), _DERIVATION)
 
