@@ -14,11 +14,11 @@ from kgzsl.experiments.features import FeatureFolder
 from kgzsl.experiments.figures import FIGURES, GENERALIZED
 from kgzsl.experiments.splits import DERIVED
 from kgzsl.learn.problem import Problem
+from kgzsl.learn.split import read_class_list
 from kgzsl.progress import log
 from kgzsl.render import csv_text
 from kgzsl.store import KnowledgeStore, Run
 from kgzsl.store.splits import read_split, split_names
-from kgzsl.tables import read_lines
 from kgzsl.vocab import wordnet_node
 
 _RUN = "comparison"  # each run replaces the one before, so the scratch store stays small
@@ -88,7 +88,9 @@ class Bench:
         """The `seen` and `unseen` arguments of `train`."""
         split = self._experiment.split
         if "name" not in split:
-            return {side: list(map(self._meant, read_lines(file))) for side, file in split.items()}
+            return {
+                side: list(map(self._meant, read_class_list(file))) for side, file in split.items()
+            }
         name, backbone = split["name"], self._experiment.backbone or defaults.BACKBONE
         if name in DERIVED and name not in split_names(self._store):
             log.info("%s", DERIVED[name](self._store, backbone=backbone))

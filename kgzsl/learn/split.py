@@ -1,6 +1,7 @@
 """Decide which classes are seen and which unseen."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
@@ -13,18 +14,35 @@ from kgzsl._dgl import dgl
 from kgzsl.errors import KgzslError, some
 from kgzsl.paths import StrPath
 from kgzsl.store import ClassRef, KnowledgeStore
-from kgzsl.tables import read_lines
+from kgzsl.store.names import UnknownClassError
+from kgzsl.tables import column_key, read_lines
 from kgzsl.vocab import wordnet_node
 
 # A file with one class a line, or the classes themselves.
 ClassList = StrPath | Iterable[str | ClassRef]
 
+_HEADING = re.compile(r"((un)?seen)?(class(es)?)?(names?|labels?|(wn)?ids?)?")
+
 
 def listed(store: KnowledgeStore, classes: ClassList) -> set[ClassRef]:
-    names = read_lines(classes) if isinstance(classes, str | os.PathLike) else classes
-    if found := set(store.classes.find_all(list(names))):
-        return found
-    raise KgzslError(f"{classes} lists no class. Write one on each line.")
+    names = read_class_list(classes) if isinstance(classes, str | os.PathLike) else list(classes)
+    try:
+        found = set(store.classes.find_all(names))
+    except UnknownClassError as error:
+        if not isinstance(classes, str | os.PathLike):
+            raise
+        raise UnknownClassError(
+            f"{error} That is a line of {classes}; if it is a title, start it with #."
+        ) from error
+    if not found:
+        raise KgzslError(f"{classes} lists no class. Write one on each line.")
+    return found
+
+
+def read_class_list(path: StrPath) -> list[str]:
+    """One class a line, without the heading that a spreadsheet's column has."""
+    lines = read_lines(path)
+    return lines[1:] if lines and _HEADING.fullmatch(column_key(lines[0])) else lines
 
 
 def head_classes(store: KnowledgeStore, wnids: Sequence[str]) -> dict[NamedNode, int]:

@@ -180,3 +180,15 @@ def test_features_as_numpy_saves_them(fruit, files, tmp_path, dtype):
     np.savez(tmp_path / "a.npz", labels=labels / 2, **arrays)
     with pytest.raises(KgzslError, match="whole number"):
         open_dataset(tmp_path / "a.npz")
+
+
+@pytest.mark.parametrize("heading", ["class", "Name", "Unseen classes:", "WNID", "# Fruit to try"])
+def test_a_class_list_may_have_a_heading(fruit, tmp_path, heading):
+    (tmp_path / "list.txt").write_text(f"{heading}\nlime\nquince\n")
+    assert {ref.label for ref in listed(fruit, tmp_path / "list.txt")} == {"lime", "quince"}
+
+
+def test_any_other_title_in_a_class_list_is_named(fruit, tmp_path):
+    (tmp_path / "list.txt").write_text("Fruit to try\nlime\n")
+    with pytest.raises(KgzslError, match=r"Fruit to try.*list\.txt; if it is a title"):
+        listed(fruit, tmp_path / "list.txt")
