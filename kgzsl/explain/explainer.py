@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
+from kgzsl.collector import seldom_collecting
 from kgzsl.errors import KgzslError
 from kgzsl.explain.explanation import Explanation, Explanations, Sentence
 from kgzsl.explain.finding import Finding, cite
@@ -22,6 +23,7 @@ MAX_SEEN = 8  # rule mining takes time that is exponential in this number
 Names = str | ClassRef | Iterable[str | ClassRef]
 
 
+@seldom_collecting()
 def explain(
     store: KnowledgeStore,
     classes: Names | None = None,

@@ -164,7 +164,7 @@ def _without_redundant(matches: list[Match], said: str) -> Iterator[Match]:
     for match in matches:
         if match.value and match.relations[0] in _RANKS:
             ranks[match.seen].append(_RANKS.index(match.relations[0]) + 1)
-    said_ranks = [position for position, rank in enumerate(_RANKS) if rank in said.split()]
+    said_ranks = [_RANKS.index(rank) for rank in set(said.split()).intersection(_RANKS)]
     for match in matches:
         is_higher_rank = (
             match.relations[0] in _RANKS[min([*ranks[match.seen], *said_ranks, len(_RANKS)]) :]

@@ -4,9 +4,9 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, cast
+from typing import Any
 
-from pyoxigraph import NamedNode, QueryResultsFormat, QuerySolution, parse_query_results
+from pyoxigraph import NamedNode, QueryResultsFormat, parse_query_results
 
 from kgzsl.links import grouped
 from kgzsl.store.folder import Generation
@@ -14,8 +14,16 @@ from kgzsl.store.queries import Queries
 from kgzsl.vocab import Term
 
 _PEERS = 1024  # the most that one miss fetches
-_PART = 64  # resources in one query
+_SMALLEST_PART = 32  # resources that are worth a thread
+_THREADS = min(os.cpu_count() or 1, 8)
 _TEXT = QueryResultsFormat.TSV
+
+
+class Row(dict[str, Any]):
+    """A solution's terms by variable. One that is unbound or not selected is None."""
+
+    def __missing__(self, variable: str) -> None:
+        return None
 
 
 class Lookups:
@@ -28,13 +36,13 @@ class Lookups:
     def __init__(self, queries: Queries, generation: Generation) -> None:
         self._queries = queries
         self._generation = generation
-        self._rows: dict[object, dict[NamedNode, list[QuerySolution]]] = defaultdict(dict)
+        self._rows: dict[object, dict[NamedNode, list[Row]]] = defaultdict(dict)
         self._peers: dict[NamedNode, Sequence[NamedNode]] = {}
 
-    def __call__(self, query: str, resource: Term, **bindings: Term) -> list[QuerySolution]:
+    def __call__(self, query: str, resource: Term, **bindings: Term) -> list[Row]:
         if not isinstance(resource, NamedNode):  # a query's text cannot name a blank node
             db = self._generation.db
-            return list(self._queries.select(db, query, resource=resource, **bindings))
+            return _rows(self._queries.select(db, query, resource=resource, **bindings))
         known = self._rows[query, *bindings.items()]
         if resource not in known:
             self.fetch(query, self._peers.get(resource, [resource]), **bindings)
@@ -52,23 +60,30 @@ class Lookups:
         rows = self._select(query, wanted, bindings)
         found = grouped((row["resource"], row) for row in rows)
         known.update({node: found.get(node, []) for node in wanted})  # whole, for other threads
-        for column in zip(*rows, strict=True):
-            nodes = (term for term in dict.fromkeys(column) if isinstance(term, NamedNode))
-            self.expect(node for node in nodes if node not in self._peers and node not in known)
+        for variable in rows[0].keys() - {"resource"} if rows else ():
+            terms = dict.fromkeys(row[variable] for row in rows)
+            nodes = (term for term in terms if isinstance(term, NamedNode))
+            self.expect(node for node in nodes if node not in self._peers)
 
     def _select(
         self, query: str, resources: list[NamedNode], bindings: dict[str, Term]
-    ) -> list[QuerySolution]:
+    ) -> list[Row]:
         """Threads share the work, since Oxigraph frees the GIL while it writes rows as text."""
 
         def answer(part: list[NamedNode]) -> bytes:
             rows = self._queries.select_each(self._generation.db, query, part, **bindings)
             return rows.serialize(format=_TEXT) or b""
 
-        parts = _batches(resources, _PART)
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
+        parts = _batches(resources, max(len(resources) // _THREADS + 1, _SMALLEST_PART))
+        with ThreadPoolExecutor(_THREADS) as pool:
             texts = pool.map(answer, parts) if len(parts) > 1 else map(answer, parts)
-            return [row for text in texts for row in cast(Any, parse_query_results(text, _TEXT))]
+            return [row for text in texts for row in _rows(parse_query_results(text, _TEXT))]
+
+
+def _rows(solutions: Any) -> list[Row]:
+    """As dicts, which are several times as quick to read as Oxigraph's rows."""
+    names = [variable.value for variable in solutions.variables]
+    return [Row(zip(names, solution, strict=True)) for solution in solutions]
 
 
 def _batches(resources: list[NamedNode], size: int) -> list[list[NamedNode]]:

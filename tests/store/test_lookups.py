@@ -47,7 +47,7 @@ def test_a_batch_gives_the_rows_of_single_queries(trained_master, query):
         return Counter(frozenset(filter(None, row)) for row in rows)
 
     for node in nodes:
-        assert terms(store.classes.lookups(query, node)) == terms(
+        assert terms(map(dict.values, store.classes.lookups(query, node))) == terms(
             store.select(query, resource=node)
         )
 
