@@ -1,11 +1,14 @@
 """The steps at full scale, each a whole process that must stay under 4 GB."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
+from unittest.mock import patch
 
 from benchmarks.bench import LONG, Bench
 from benchmarks.measure import GB
 from benchmarks.rows import Line
+from kgzsl.resources import spacy_model_dir, wordnet_dir
 
 
 def scale(bench: Bench) -> Iterator[Line]:
@@ -23,9 +26,10 @@ def scale(bench: Bench) -> Iterator[Line]:
         "`explain` of one class": ["explain", "wildcat.n.03"],
         "`azsl-d`, 3 epochs": ["train", "--model", "azsl-d", "--epochs", 3, *unseen, *device],
     }
-    for work, command in steps.items():
-        is_load = command[0] == "load" and not bench.quick
-        yield _step(bench, work, "all nouns" if is_load else size, store, *command)
+    with patch.dict(os.environ, KGZSL_CACHE=str(_cache_without_texts(bench))):
+        for work, command in steps.items():
+            is_load = command[0] == "load" and not bench.quick
+            yield _step(bench, work, "all nouns" if is_load else size, store, *command)
     for rows in bench.sizes(10**5, 10**6, 5000):
         store, size = bench.scratch(bench.animals()), f"{rows:,} rows of 32"
         files = bench.made("feature_rows", bench.animals(), rows)
@@ -37,6 +41,14 @@ def scale(bench: Bench) -> Iterator[Line]:
         folder = bench.made("class_folder", bench.data, count)
         embed = ["embed", folder, bench.scratch().with_suffix(".safetensors"), *device]
         yield _step(bench, "`embed`", f"{count:,} photos", store, *embed)
+
+
+def _cache_without_texts(bench: Bench) -> Path:
+    """As on a user's first run, but for the downloads."""
+    (cache := bench.scratch()).mkdir()
+    for folder in (wordnet_dir(), spacy_model_dir()):
+        (cache / folder.name).symlink_to(folder)
+    return cache
 
 
 def _step(bench: Bench, work: str, size: str, store: Path, *command: object) -> Line:
