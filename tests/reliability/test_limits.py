@@ -97,8 +97,9 @@ LIMITS = {
 
 def refuse(read, path, message):
     with open("/proc/self/statm") as sizes:  # noqa: PTH123
-        most = int(sizes.read().split()[0]) * resource.getpagesize() + SPARE_BYTES
-    resource.setrlimit(resource.RLIMIT_AS, (most, most))
+        most = int(sizes.read().split()[5]) * resource.getpagesize() + SPARE_BYTES
+    # A cap on addresses would also count the 64 MiB that malloc reserves for each RocksDB thread.
+    resource.setrlimit(resource.RLIMIT_DATA, (most, most))
     resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
     with pytest.raises(KgzslError, match=message):
         read(path)
