@@ -80,7 +80,8 @@ class Evaluation:
             return json.dumps(self.to_dict(), indent=1)
         if format != "table":
             raise unknown_format(format, "table or json")
-        classes = [[r.label, self.ranks[r].total(), f"{s:.1%}"] for r, s in self.per_class.items()]
+        ranks = self.ranks
+        classes = [[r.label, ranks[r].total(), f"{s:.1%}"] for r, s in self.per_class.items()]
         hits = {f"Hit@{k}": share for k, share in self.hit_at.items()}
         figures = {
             "accuracy": self.accuracy,

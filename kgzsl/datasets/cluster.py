@@ -6,13 +6,13 @@ import os
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
-from itertools import islice
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 from safetensors.torch import load, save
 
+from kgzsl.batching import batched
 from kgzsl.datasets.parts import Part
 from kgzsl.devices import choose_device
 from kgzsl.encoders.backbone import Backbone, Batch
@@ -44,7 +44,7 @@ def on_cluster(
     tasks = ({"name": name, "photos": _packed(paths)} for name, paths in parts)
     with _connected(address, workers) as ray:
         ray.data.DataContext.get_current().enable_progress_bars = False
-        while wave := list(islice(tasks, _WAVE * workers)):
+        for wave in batched(tasks, _WAVE * workers):
             encoded = ray.data.from_items(wave, override_num_blocks=len(wave)).map(
                 _Encoder,
                 fn_constructor_args=[backbone, device],

@@ -54,12 +54,11 @@ def embed(
         raise KgzslError(f"{folder} is not a folder. Give one that has a folder for each class.")
     data, backbone = PhotoFolders(Path(folder).absolute()), full_name(backbone)
     parts = Parts(data, backbone, output)
-    done = sum(len(paths) for name, paths in parts if parts.is_done(name, paths))
-    if done:
+    if done := parts.count_done():
         log.info("Resuming after %d photos", done)
 
     left = (part for part in parts if not parts.is_done(*part))
-    if workers:
+    if workers and done < parts.photos:
         results = on_cluster(left, backbone, device, workers, ray)
     else:
         network = Backbone(backbone, choose_device(device))

@@ -6,7 +6,6 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,6 +13,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from kgzsl.batching import batched
 from kgzsl.datasets.folders import PhotoFolders
 from kgzsl.encoders.backbone import Batch
 from kgzsl.errors import KgzslError
@@ -42,13 +42,19 @@ class Parts:
         size = min(8 * (self.photos // 256 + 1), _LARGEST)
         common = hashlib.sha256(json.dumps(self._metadata).encode())
         self._names = []
-        while paths := list(islice(photos, size)):
+        for paths in batched(photos, size):
             digest = common.copy()
             for path in paths:
                 stat = path.stat() if path.exists() else path.lstat()
                 digest.update(ascii((str(path), stat.st_size, stat.st_mtime_ns)).encode())
             self._names.append(digest.hexdigest()[:32])
             yield self._names[-1], paths
+
+    def count_done(self) -> int:
+        """How many photos an interrupted call has finished."""
+        if not self._folder.exists():
+            return 0
+        return sum(len(paths) for name, paths in self if self.is_done(name, paths))
 
     def is_done(self, name: str, paths: list[Path]) -> bool:
         """A part with a broken photo is not, since that may be readable now."""

@@ -39,9 +39,10 @@ def trained_wnids(name: str) -> list[str]:
 def pretrained_model(name: str) -> nn.Module:
     """Weights that were downloaded before are read without a request to the hub."""
     config = timm.get_pretrained_cfg(name)
-    plain = config and config.hf_hub_id and not config.hf_hub_filename
-    file = config and plain and try_to_load_from_cache(str(config.hf_hub_id), "model.safetensors")
-    local = {"file": file, "custom_load": False} if isinstance(file, str) else None
+    local = None
+    if config and config.hf_hub_id and not config.hf_hub_filename:
+        file = try_to_load_from_cache(config.hf_hub_id, "model.safetensors")
+        local = {"file": file, "custom_load": False} if isinstance(file, str) else None
     try:
         with _NoRandomWeights():
             return timm.create_model(name, pretrained=True, pretrained_cfg_overlay=local)

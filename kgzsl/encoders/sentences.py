@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from kgzsl.batching import batched
 from kgzsl.cache import cached
 from kgzsl.errors import KgzslError
 from kgzsl.progress import track
@@ -37,8 +38,7 @@ def _encode(texts: list[str], encoder: str, device: torch.device) -> Iterator[by
         ) from error
     by_length = sorted(texts, key=len)  # so that a batch needs little padding
     vectors: dict[str, np.ndarray] = {}
-    for start in track(range(0, len(texts), _BATCH), "Embedding class texts"):
-        batch = by_length[start : start + _BATCH]
+    for batch in track(list(batched(by_length, _BATCH)), "Embedding class texts"):
         encoded = model.encode(batch, batch_size=_BATCH, show_progress_bar=False)
         vectors.update(zip(batch, np.asarray(encoded, np.float32), strict=True))
     return (vectors[text].tobytes() for text in texts)

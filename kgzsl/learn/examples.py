@@ -108,7 +108,8 @@ def fit_seen(batches: Iterable[tuple[Tensor, Tensor]], classes: int, keep: bool)
         numbers += labels.bincount(minlength=classes)
         held = (ordinals % 4 == 0) & (ordinals <= most)
         moments.add(features[~held], labels[~held])
-        held_out += [(features[held], labels[held])] if held.any() or not held_out else []
+        if held.any() or not held_out:  # empty tensors would pile up, but one must be there to join
+            held_out.append((features[held], labels[held]))
         kept += [(features, labels)] if keep else []
     assert moments, "the caller has checked that there are photos"
     validation = _joined(held_out)

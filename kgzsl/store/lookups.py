@@ -8,6 +8,7 @@ from typing import Any
 
 from pyoxigraph import NamedNode, QueryResultsFormat, parse_query_results
 
+from kgzsl.batching import batched
 from kgzsl.links import grouped
 from kgzsl.store.folder import Generation
 from kgzsl.store.queries import Queries
@@ -50,7 +51,7 @@ class Lookups:
 
     def expect(self, resources: Iterable[NamedNode]) -> None:
         """Announce that the same will be asked of each of `resources`."""
-        for batch in _batches(list(resources), _PEERS):
+        for batch in batched(resources, _PEERS):
             self._peers.update(dict.fromkeys(batch, batch))
 
     def fetch(self, query: str, resources: Iterable[NamedNode], **bindings: Term) -> None:
@@ -74,7 +75,7 @@ class Lookups:
             rows = self._queries.select_each(self._generation.db, query, part, **bindings)
             return rows.serialize(format=_TEXT) or b""
 
-        parts = _batches(resources, max(len(resources) // _THREADS + 1, _SMALLEST_PART))
+        parts = list(batched(resources, max(len(resources) // _THREADS + 1, _SMALLEST_PART)))
         with ThreadPoolExecutor(_THREADS) as pool:
             texts = pool.map(answer, parts) if len(parts) > 1 else map(answer, parts)
             return [row for text in texts for row in _rows(parse_query_results(text, _TEXT))]
@@ -84,7 +85,3 @@ def _rows(solutions: Any) -> list[Row]:
     """As dicts, which are several times as quick to read as Oxigraph's rows."""
     names = [variable.value for variable in solutions.variables]
     return [Row(zip(names, solution, strict=True)) for solution in solutions]
-
-
-def _batches(resources: list[NamedNode], size: int) -> list[list[NamedNode]]:
-    return [resources[start : start + size] for start in range(0, len(resources), size)]

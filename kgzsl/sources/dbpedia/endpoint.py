@@ -12,6 +12,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 from SPARQLWrapper import JSON, POST, SPARQLWrapper
 from SPARQLWrapper.SPARQLExceptions import SPARQLWrapperException
 
+from kgzsl.batching import batched
 from kgzsl.errors import KgzslError
 from kgzsl.progress import track
 from kgzsl.sources.dbpedia import session
@@ -39,7 +40,7 @@ class Endpoint:
     def triples(self, name: str, values: Iterable[Value], batch: int) -> list[Triple]:
         """All that a query selects for `values`, which are sent `batch` at a time."""
         ordered = sorted(set(values), key=str)  # the same batches each time, for resuming
-        batches = [ordered[start : start + batch] for start in range(0, len(ordered), batch)]
+        batches = list(batched(ordered, batch))
         triples = []
         for terms in track(batches, f"Asking for {name}"):
             for row in self._batch(name, terms):
