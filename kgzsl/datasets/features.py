@@ -65,12 +65,9 @@ class FeatureFile(Dataset):
                 f"Cannot read features from {path}: {error}. It needs the arrays `features` and "
                 "`labels`, as `kgzsl embed` writes them, and no pickled objects."
             ) from error
-        shape, count = tuple(self._matrix.shape), self._labels.shape[0]
-        if (
-            len(shape) != 2
-            or not shape[0] == count == math.prod(self._labels.shape)
-            or not all(shape)
-        ):
+        shape, count = tuple(self._matrix.shape), math.prod(self._labels.shape)
+        is_list = count in self._labels.shape  # flat, a column or a row
+        if len(shape) != 2 or shape[0] != count or not all(shape) or not is_list:
             raise KgzslError(
                 f"{path} has {count} labels for features of the shape {shape}. "
                 "Save one row of features for each label."

@@ -13,6 +13,7 @@ from torch import Tensor
 from kgzsl._dgl import dgl
 from kgzsl.errors import KgzslError, some
 from kgzsl.paths import StrPath
+from kgzsl.progress import log
 from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.names import UnknownClassError
 from kgzsl.tables import column_key, read_lines
@@ -42,7 +43,9 @@ def listed(store: KnowledgeStore, classes: ClassList) -> set[ClassRef]:
 def read_class_list(path: StrPath) -> list[str]:
     """One class a line, without the heading that a spreadsheet's column has."""
     lines = read_lines(path)
-    return lines[1:] if lines and _HEADING.fullmatch(column_key(lines[0])) else lines
+    if lines and _HEADING.fullmatch(column_key(lines[0])):
+        log.warning("Taking %r as the heading of %s. For a class, give its id.", lines.pop(0), path)
+    return lines
 
 
 def head_classes(store: KnowledgeStore, wnids: Sequence[str]) -> dict[NamedNode, int]:

@@ -14,6 +14,7 @@ from scipy.io import savemat
 
 import kgzsl
 from kgzsl import KgzslError
+from kgzsl.datasets import open_dataset
 from kgzsl.encoders.backbone import Backbone
 
 TINY_BACKBONE = "efficientnet_b0.ra_in1k"
@@ -95,6 +96,18 @@ def test_xlsa_files_made_from_real_photos(data, store, tmp_path):
     result = kgzsl.evaluate(store, file, generalized=True)
     assert (len(run.seen), len(run.unseen), result.photos) == (4, 2, 12 + 6)
     assert result.seen > 0.5  # chance is a sixth
+
+
+def test_labels_may_be_a_row_or_a_column_but_no_grid(tmp_path):
+    def names(shape):
+        tensors = {"features": torch.ones(4, 3), "labels": torch.tensor([0, 0, 1, 1]).view(shape)}
+        save_file(tensors, tmp_path / "f.safetensors", {"classes": '["a", "b"]'})
+        data = open_dataset(tmp_path / "f.safetensors")
+        return [name for _, batch in data.batches("ab", "train", "", None) for name in batch]
+
+    assert names((1, 4)) == names((4, 1)) == ["a", "a", "b", "b"]
+    with pytest.raises(KgzslError, match="one row of features for each label"):
+        names((2, 2))
 
 
 def test_unseen_rows_are_never_read(world, world_store, tmp_path):

@@ -183,9 +183,10 @@ def test_features_as_numpy_saves_them(fruit, files, tmp_path, dtype):
 
 
 @pytest.mark.parametrize("heading", ["class", "Name", "Unseen classes:", "WNID", "# Fruit to try"])
-def test_a_class_list_may_have_a_heading(fruit, tmp_path, heading):
+def test_a_class_list_may_have_a_heading(fruit, tmp_path, heading, caplog):
     (tmp_path / "list.txt").write_text(f"{heading}\nlime\nquince\n")
     assert {ref.label for ref in listed(fruit, tmp_path / "list.txt")} == {"lime", "quince"}
+    assert ("as the heading" in caplog.text) != heading.startswith("#")
 
 
 def test_any_other_title_in_a_class_list_is_named(fruit, tmp_path):
