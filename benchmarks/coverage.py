@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 
 import kgzsl
-from kgzsl.explain.ranking import TELLING_SHARE, shared_traits
+from kgzsl.explain.ranking import DISTINCTIVE_SHARE, shared_traits
 from kgzsl.explain.traits import Traits
 
 
@@ -22,7 +22,7 @@ def coverage(store):
     counts = Counter()
     for each in kgzsl.explain(store):
         shared = shared_traits(traits, each.ref, [imsc.ref for imsc in each.imscs])
-        rare = [s for s in shared if holders[s.trait] < TELLING_SHARE * len(graph)]
+        rare = [s for s in shared if holders[s.trait] < DISTINCTIVE_SHARE * len(graph)]
         counts["stated of both classes"] += any(s.ancestor is None for s in rare)
         counts["stated or inherited"] += bool(rare)
         counts["in the text"] += any(s.kind in ("attribute", "keyword") for s in each.evidence)

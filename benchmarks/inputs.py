@@ -11,7 +11,7 @@ from safetensors.numpy import save_file
 
 import kgzsl
 from kgzsl import KnowledgeStore, Run, defaults
-from kgzsl.vocab import class_id
+from kgzsl.store.vocab import class_id
 
 
 def train_animals(path, data):

@@ -19,7 +19,7 @@ import pyoxigraph as ox
 import kgzsl
 from kgzsl.sources.dbpedia import load_dbpedia
 from kgzsl.sources.dbpedia.titles import title_of
-from kgzsl.vocab import class_id
+from kgzsl.store.vocab import class_id
 from tests.sources.dbpedia.virtuoso import virtuoso
 
 

@@ -8,7 +8,7 @@ from unittest.mock import patch
 from benchmarks.bench import LONG, Bench
 from benchmarks.measure import GB
 from benchmarks.rows import Line
-from kgzsl.resources import spacy_model_dir, wordnet_dir
+from kgzsl.sources.resources import spacy_model_dir, wordnet_dir
 
 
 def scale(bench: Bench) -> Iterator[Line]:

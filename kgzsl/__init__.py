@@ -3,24 +3,24 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from kgzsl.collector import seldom_collecting
-from kgzsl.errors import KgzslError
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.garbage import seldom_collecting
 from kgzsl.explain import explain
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 
 if TYPE_CHECKING:
     from kgzsl.adding import add, add_table
+    from kgzsl.checks import check
     from kgzsl.classify.evaluation import evaluate
     from kgzsl.classify.predicting import predict
     from kgzsl.datasets.embedding import embed
     from kgzsl.learn.training import train
-    from kgzsl.reporting import Report, report
     from kgzsl.sources.attributes import load_attributes
     from kgzsl.sources.dbpedia import load_dbpedia
     from kgzsl.sources.rdf import load_rdf
     from kgzsl.sources.taxonomy import load_taxonomy
     from kgzsl.sources.wordnet import load_wordnet
-    from kgzsl.validation import check
+    from kgzsl.web import Report, report
 
 # These import torch, spaCy or NLTK, so they load on first use.
 _DEFERRED = {
@@ -29,10 +29,10 @@ _DEFERRED = {
     "embed": "datasets.embedding",
     "evaluate": "classify.evaluation",
     "predict": "classify.predicting",
-    "Report": "reporting",
-    "report": "reporting",
+    "Report": "web",
+    "report": "web",
     "train": "learn.training",
-    "check": "validation",
+    "check": "checks",
     "load_attributes": "sources.attributes",
     "load_dbpedia": "sources.dbpedia",
     "load_taxonomy": "sources.taxonomy",

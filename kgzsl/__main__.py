@@ -2,8 +2,8 @@
 
 import gc
 
+from kgzsl._util.garbage import seldom_collecting
 from kgzsl.cli import main
-from kgzsl.collector import seldom_collecting
 
 
 @seldom_collecting()  # importing torch and timm otherwise takes a second longer

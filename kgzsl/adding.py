@@ -5,12 +5,12 @@ from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode, Triple
 
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.paths import StrPath
+from kgzsl._util.progress import log
 from kgzsl.encoders.backbone import Backbone
 from kgzsl.encoders.photos import find_photos
-from kgzsl.errors import KgzslError
 from kgzsl.learn.refresh import refresh
-from kgzsl.paths import StrPath
-from kgzsl.progress import log
 from kgzsl.sources.known import new_class, own_class
 from kgzsl.sources.source import Source, save
 from kgzsl.sources.taxonomy import load_taxonomy
@@ -18,7 +18,7 @@ from kgzsl.sources.traits import attribute
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 from kgzsl.store.names import name_key
 from kgzsl.store.transaction import provenance
-from kgzsl.vocab import KG, RDFS, SKOS, english, mint
+from kgzsl.store.vocab import KG, RDFS, SKOS, english, mint
 
 
 def add(

@@ -17,7 +17,7 @@ settings.register_profile("quick", max_examples=40, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 TURTLE_PREFIXES = "@prefix : <http://example.org/> .\n" + "".join(
-    f"@prefix {prefix}: <{base}> .\n" for prefix, base in kgzsl.vocab.PREFIXES.items()
+    f"@prefix {prefix}: <{base}> .\n" for prefix, base in kgzsl.store.vocab.PREFIXES.items()
 )
 
 

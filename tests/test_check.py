@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from kgzsl import load_rdf
+from kgzsl.checks import check
 from kgzsl.sources.attributes import load_attributes
-from kgzsl.validation import check
 
 needs_java = pytest.mark.skipif(not shutil.which("java"), reason="HermiT needs Java")
 RED = ':red a kg:Attribute ; rdfs:label "red" ; kg:kind kg:Colour .'

@@ -22,8 +22,8 @@ FILES = {
     "unseen.txt": "serval\nhorse",
     "classes.tsv": "name\twnid\nserval\tn02126139",
 }
-LAYERS = """store sources validation explain encoders datasets learn classify experiments reporting
-adding cli"""
+LAYERS = """_util store sources checks explain encoders datasets model learn classify experiments
+web adding cli"""
 
 
 @pytest.fixture

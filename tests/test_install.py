@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from kgzsl import KgzslError, resources
+from kgzsl import KgzslError
+from kgzsl.sources import resources
 from tests.reliability import orchard
 
 ROOT = Path(__file__).parents[1]
@@ -43,7 +44,9 @@ def test_the_installed_command_does_the_main_job(tmp_path, package):
     (site,) = environment.glob("lib/*/site-packages")
     (site / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     run(tmp_path, python, *PIP, "install", "--ignore-installed", "--no-deps", package(tmp_path))
-    places = run(tmp_path, python, "-c", "import kgzsl.paths as p; print(p.__file__, p.QUERIES)")
+    places = run(
+        tmp_path, python, "-c", "import kgzsl._util.paths as p; print(p.__file__, p.QUERIES)"
+    )
     assert places.count(str(site)) == 2
 
     run(orchard.plant(tmp_path), kgzsl, "--store", "store", "load", "rdf", "fruit.ttl")

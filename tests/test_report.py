@@ -16,7 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 from pyoxigraph import NamedNode, RdfFormat, parse
 
 import kgzsl
-from kgzsl.reporting.tree import Trees
+from kgzsl.web.tree import Trees
 
 MARKUP = '</script><b id="bold">R&D</b> <!-- {{ 1 }}'
 PHONE = {"width": 360, "height": 740}

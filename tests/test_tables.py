@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from kgzsl import KgzslError
-from kgzsl.tables import number, read_lines, read_records, read_rows
+from kgzsl._util.tables import number, read_lines, read_records, read_rows
 
 CLEAN = [{"name": "Grévy zebra", "wnid": "n1"}, {"name": "horse", "wnid": ""}]
 

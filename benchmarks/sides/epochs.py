@@ -8,11 +8,11 @@ import torch
 
 from benchmarks.plain import PlainDgp, PlainNetwork
 from kgzsl import KnowledgeStore
-from kgzsl._dgl import dgl
+from kgzsl._util.dgl import dgl
 from kgzsl.learn.loop import adam_step
-from kgzsl.learn.methods.dgp import dense_network
-from kgzsl.learn.methods.gcnz import HIDDEN
-from kgzsl.learn.network import plain_network
+from kgzsl.learn.methods.graph.dgp import dense_network
+from kgzsl.learn.methods.graph.gcnz import HIDDEN
+from kgzsl.learn.methods.graph.network import plain_network
 from kgzsl.learn.problem import Problem
 from kgzsl.store.splits import read_split
 

@@ -6,7 +6,7 @@ from rdflib import OWL, RDF, RDFS, SKOS, Graph, Literal, Namespace, URIRef
 
 from kgzsl.sources.lexicon import open_wordnet
 from kgzsl.store.names import name_key
-from kgzsl.vocab import PREFIXES
+from kgzsl.store.vocab import PREFIXES
 
 KG, WN = Namespace(PREFIXES["kg"]), Namespace(PREFIXES["wn"])
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from rdflib import Graph
 from SPARQLWrapper import JSON, SPARQLWrapper
 
-from kgzsl.vocab import PREFIXES
+from kgzsl.store.vocab import PREFIXES
 
 _OF_CLASSES = [
     "<{u}> rdfs:subClassOf* ?t . <{s}> rdfs:subClassOf* ?t",

@@ -8,14 +8,14 @@ from statistics import fmean
 import torch
 from torch import Tensor
 
+from kgzsl._util.devices import choose_device
+from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.paths import StrPath
+from kgzsl._util.progress import log
 from kgzsl.classify.metrics import Evaluation, Ranks
 from kgzsl.classify.scorer import Scorer
 from kgzsl.datasets import open_dataset
-from kgzsl.devices import choose_device
-from kgzsl.errors import KgzslError, some
-from kgzsl.paths import StrPath
-from kgzsl.progress import log
-from kgzsl.scoring import true_ranks
+from kgzsl.model.scoring import true_ranks
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 
 

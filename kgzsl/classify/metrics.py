@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean, harmonic_mean
 from typing import Any
 
-from kgzsl.render import table_text, unknown_format
+from kgzsl._util.render import table_text, unknown_format
 from kgzsl.store import ClassRef
 
 Ranks = Counter[int]  # how many photos had their true class at each rank, 1 being first

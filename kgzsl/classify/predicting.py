@@ -8,17 +8,17 @@ from pathlib import Path
 from pyoxigraph import NamedNode
 from torch import Tensor
 
+from kgzsl._util.devices import choose_device
+from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.paths import StrPath
 from kgzsl.classify.prediction import Guess, Prediction
 from kgzsl.classify.predictions import Predictions
 from kgzsl.classify.reasons import Reasoner
 from kgzsl.classify.scorer import Scorer
-from kgzsl.devices import choose_device
 from kgzsl.encoders.backbone import Backbone
 from kgzsl.encoders.photos import find_photos
-from kgzsl.errors import KgzslError, some
 from kgzsl.explain.taxonomy import Taxonomy
 from kgzsl.explain.wording import Templates
-from kgzsl.paths import StrPath
 from kgzsl.store import KnowledgeStore, Run
 
 

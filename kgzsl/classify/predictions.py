@@ -4,9 +4,9 @@ import json
 from base64 import b64encode
 from typing import Any
 
+from kgzsl._util.render import csv_text, table_text, unknown_format
 from kgzsl.classify.prediction import Contribution, Prediction
 from kgzsl.explain.wording import Templates
-from kgzsl.render import csv_text, table_text, unknown_format
 from kgzsl.store import ClassRef, Run
 from kgzsl.store.results import rdf_text
 
@@ -52,7 +52,10 @@ class Predictions(list[Prediction]):
 
 
 def _table_rows(prediction: Prediction) -> list[list[Any]]:
-    rows = [["", g.ref.label, f"{g.score:.2f}", "seen class" * g.seen] for g in prediction.guesses]
+    rows = [
+        ["", g.ref.label, f"{g.score:.2f}", "seen class" if g.seen else ""]
+        for g in prediction.guesses
+    ]
     rows[0][0] = str(prediction.image)
     if prediction.fallback and prediction.runner_up:
         rows[0][3] = (

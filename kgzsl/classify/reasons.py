@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import torch
 from torch import Tensor
 
+from kgzsl._util.errors import KgzslError
 from kgzsl.classify.prediction import Contribution, Prediction, Reasons
 from kgzsl.classify.scorer import Scorer
 from kgzsl.encoders.backbone import Backbone
-from kgzsl.errors import KgzslError
 from kgzsl.explain.explainer import Explainer
 from kgzsl.explain.explanation import Sentence
 from kgzsl.explain.wording import Templates

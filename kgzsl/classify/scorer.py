@@ -6,8 +6,8 @@ import torch
 from pyoxigraph import NamedNode
 from torch import Tensor
 
-from kgzsl.errors import KgzslError
-from kgzsl.scoring import affine, as_trained, through
+from kgzsl._util.errors import KgzslError
+from kgzsl.model.scoring import affine, as_trained, through
 from kgzsl.store import Run
 
 # The best of many unseen classes scores high by chance, so their boost shrinks with their number.

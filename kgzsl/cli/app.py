@@ -4,8 +4,8 @@ import logging
 
 import click
 
-from kgzsl.errors import KgzslError
-from kgzsl.progress import log
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.progress import log
 
 
 class _Notices(logging.Handler):

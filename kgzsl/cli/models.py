@@ -7,6 +7,7 @@ import click
 
 import kgzsl
 from kgzsl import defaults
+from kgzsl._util.errors import some
 from kgzsl.cli.app import main
 from kgzsl.cli.options import (
     device_option,
@@ -17,7 +18,6 @@ from kgzsl.cli.options import (
     templates_option,
     with_store,
 )
-from kgzsl.errors import some
 from kgzsl.store import KnowledgeStore, Run
 
 
@@ -96,7 +96,7 @@ def predict(store: KnowledgeStore, format: str, **options: Any) -> None:
     if format != "html":
         click.echo(kgzsl.predict(store, **options).render(format))
         return
-    from kgzsl.reporting import Report, splits_scores
+    from kgzsl.web import Report, splits_scores
 
     options["explain"] |= splits_scores(Run(store, options["run"], quiet=True))
     predictions = kgzsl.predict(store, **options)

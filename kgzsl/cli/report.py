@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 import kgzsl
+from kgzsl._util.errors import KgzslError
 from kgzsl.cli.app import main
 from kgzsl.cli.options import device_option, labels_option, run_option, templates_option, with_store
-from kgzsl.errors import KgzslError
 from kgzsl.store import KnowledgeStore
 
 

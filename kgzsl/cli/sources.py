@@ -3,9 +3,9 @@
 import click
 
 import kgzsl
-from kgzsl import resources
 from kgzsl.cli.app import load, main
 from kgzsl.cli.options import with_store
+from kgzsl.sources import resources
 from kgzsl.store import KnowledgeStore
 
 

@@ -7,9 +7,9 @@ from signal import SIG_DFL, SIGINT, signal
 import click
 
 import kgzsl
+from kgzsl._util.render import table_text
 from kgzsl.cli.app import main
 from kgzsl.cli.options import assignments, format_option, with_store
-from kgzsl.render import table_text
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.folder import FORMAT
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.paths import StrPath
 from kgzsl.datasets.dataset import Dataset
 from kgzsl.datasets.features import FeatureFile
 from kgzsl.datasets.folders import PhotoFolders
-from kgzsl.errors import KgzslError
-from kgzsl.paths import StrPath
 
 __all__ = ["Dataset", "open_dataset"]
 

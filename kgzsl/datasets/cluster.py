@@ -12,11 +12,11 @@ from unittest.mock import patch
 
 from safetensors.torch import load, save
 
-from kgzsl.batching import batched
+from kgzsl._util.batching import batched
+from kgzsl._util.devices import choose_device
+from kgzsl._util.errors import KgzslError
 from kgzsl.datasets.parts import Part
-from kgzsl.devices import choose_device
 from kgzsl.encoders.backbone import Backbone, Batch
-from kgzsl.errors import KgzslError
 
 _WAVE = 500  # parts for each worker that Ray is handed at a time, and so holds in memory
 _PRIVATE = {

@@ -8,12 +8,12 @@ from typing import Literal
 import torch
 from torch import Tensor
 
+from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.paths import StrPath
+from kgzsl._util.tables import read_records
 from kgzsl.defaults import UNKNOWN_BACKBONE
-from kgzsl.errors import KgzslError, some
-from kgzsl.paths import StrPath
 from kgzsl.store import ClassRef
 from kgzsl.store.names import name_key
-from kgzsl.tables import read_records
 
 Purpose = Literal["train", "test"]
 

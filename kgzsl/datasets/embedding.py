@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kgzsl import defaults
+from kgzsl._util.devices import choose_device
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.paths import StrPath
+from kgzsl._util.progress import log, track
 from kgzsl.datasets.cluster import check_cluster, on_cluster
 from kgzsl.datasets.folders import PhotoFolders
 from kgzsl.datasets.parts import Parts
-from kgzsl.devices import choose_device
 from kgzsl.encoders.backbone import Backbone, note_broken
 from kgzsl.encoders.pretrained import full_name
-from kgzsl.errors import KgzslError
-from kgzsl.paths import StrPath
-from kgzsl.progress import log, track
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,10 @@ from scipy.io import loadmat, whosmat
 from scipy.io.matlab import MatReadError
 from torch import Tensor
 
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.tables import limit_unpacked
 from kgzsl.datasets.dataset import Dataset, Purpose
-from kgzsl.errors import KgzslError
 from kgzsl.sources.xlsa import read_splits
-from kgzsl.tables import limit_unpacked
 
 MAX_UNPACKED = 2**33  # of the formats that are read whole
 _TOO_LARGE = "Save the features as safetensors, which are read in slices."

@@ -6,11 +6,11 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.progress import log
 from kgzsl.datasets.dataset import Dataset, Purpose
 from kgzsl.encoders.backbone import Backbone
 from kgzsl.encoders.photos import is_visible, photos_under
-from kgzsl.errors import KgzslError, some
-from kgzsl.progress import log
 
 
 class PhotoFolders(Dataset):

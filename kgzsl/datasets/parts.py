@@ -13,10 +13,10 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from kgzsl.batching import batched
+from kgzsl._util.batching import batched
+from kgzsl._util.errors import KgzslError
 from kgzsl.datasets.folders import PhotoFolders
 from kgzsl.encoders.backbone import Batch
-from kgzsl.errors import KgzslError
 
 Part = tuple[str, list[Path]]  # a name, and photos
 

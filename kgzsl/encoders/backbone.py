@@ -20,12 +20,12 @@ from timm.data import (
 from torch import Tensor, nn
 from torchvision.transforms import Compose
 
-from kgzsl.devices import has_bfloat16
+from kgzsl._util.devices import has_bfloat16
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.progress import log, track
 from kgzsl.encoders.folding import fold_batch_norms
 from kgzsl.encoders.photos import UnreadablePhotoError, open_photo
 from kgzsl.encoders.pretrained import full_name, pretrained_model, trained_wnids
-from kgzsl.errors import KgzslError
-from kgzsl.progress import log, track
 
 _BATCH = {"cpu": 8, "cuda": 128}
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from kgzsl.errors import KgzslError
-from kgzsl.paths import StrPath
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.paths import StrPath
 
 MAX_PIXELS = 150_000_000
 # HEIC is listed so that such a photo is reported as unreadable, and not passed over in silence.

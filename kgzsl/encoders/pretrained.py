@@ -9,8 +9,8 @@ from timm.data import ImageNetInfo, infer_imagenet_subset
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
+from kgzsl._util.errors import KgzslError
 from kgzsl.defaults import UNKNOWN_BACKBONE
-from kgzsl.errors import KgzslError
 
 
 def full_name(name: str) -> str:

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from kgzsl.batching import batched
-from kgzsl.cache import cached
-from kgzsl.errors import KgzslError
-from kgzsl.progress import track
+from kgzsl._util.batching import batched
+from kgzsl._util.cache import cached
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.progress import track
 
 _BATCH = 64
 

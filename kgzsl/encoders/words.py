@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from kgzsl.cache import cached
-from kgzsl.errors import KgzslError
+from kgzsl._util.cache import cached
+from kgzsl._util.errors import KgzslError
 
 Vector = NDArray[np.float32]
 

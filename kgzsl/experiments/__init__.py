@@ -2,9 +2,9 @@
 
 from kgzsl.experiments.class_map import class_map
 from kgzsl.experiments.comparison import compare
-from kgzsl.experiments.errors import error_sources
 from kgzsl.experiments.experiment import Experiment
 from kgzsl.experiments.imscs import imsc_counts, imsc_weights
+from kgzsl.experiments.misclassified import error_sources
 from kgzsl.experiments.ratings import rating_sheet, tally
 from kgzsl.experiments.removal import faithfulness, imsc_removal
 from kgzsl.experiments.splits import dense_split, listed_split, one_hop_split

@@ -8,6 +8,8 @@ from typing import Any
 
 import kgzsl
 from kgzsl import defaults
+from kgzsl._util.progress import log
+from kgzsl._util.render import csv_text
 from kgzsl.datasets import open_dataset
 from kgzsl.experiments.experiment import MEAN, Entrant, Experiment
 from kgzsl.experiments.features import FeatureFolder
@@ -15,11 +17,9 @@ from kgzsl.experiments.figures import FIGURES, GENERALIZED
 from kgzsl.experiments.splits import DERIVED
 from kgzsl.learn.problem import Problem
 from kgzsl.learn.split import read_class_list
-from kgzsl.progress import log
-from kgzsl.render import csv_text
 from kgzsl.store import KnowledgeStore, Run
 from kgzsl.store.splits import read_split, split_names
-from kgzsl.vocab import wordnet_node
+from kgzsl.store.vocab import wordnet_node
 
 _RUN = "comparison"  # each run replaces the one before, so the scratch store stays small
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from statistics import fmean, stdev
 from tempfile import TemporaryDirectory
 
+from kgzsl._util.paths import StrPath
+from kgzsl._util.progress import log
 from kgzsl.experiments.bench import Bench
 from kgzsl.experiments.experiment import Entrant, Experiment
 from kgzsl.experiments.plots import spreads
 from kgzsl.experiments.table import Row, Table
-from kgzsl.paths import StrPath
-from kgzsl.progress import log
 from kgzsl.store import KnowledgeStore
 
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from kgzsl import defaults
-from kgzsl.errors import KgzslError, some
+from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.paths import StrPath
+from kgzsl._util.tables import read_text
 from kgzsl.experiments.figures import DEFAULT_FIGURES, FIGURES, GENERALIZED
 from kgzsl.learn.registry import learner
 from kgzsl.learn.vectors import TEXTS
-from kgzsl.paths import StrPath
 from kgzsl.store.runs import Setting
-from kgzsl.tables import read_text
 
 MEAN = "mean"  # the name under which the test sets' mean accuracy is shown
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from safetensors import safe_open
 
+from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.progress import log
 from kgzsl.datasets import open_dataset
 from kgzsl.datasets.embedding import embed
 from kgzsl.datasets.folders import PhotoFolders
 from kgzsl.encoders.pretrained import full_name
-from kgzsl.errors import KgzslError, some
-from kgzsl.progress import log
 
 
 class FeatureFolder:

@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Iterable
 
-from kgzsl.errors import KgzslError, some
+from kgzsl._util.errors import KgzslError, some
 from kgzsl.experiments.plots import bars, weight_map
 from kgzsl.experiments.table import Table, share
 from kgzsl.store import ClassRef, KnowledgeStore, Run

@@ -5,16 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from kgzsl.errors import KgzslError, some
+from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.paths import StrPath
+from kgzsl._util.progress import log
+from kgzsl._util.render import csv_text
+from kgzsl._util.tables import column_key, read_records
 from kgzsl.experiments.imscs import chosen_unseen
 from kgzsl.experiments.plots import bars
 from kgzsl.experiments.table import Table, share
 from kgzsl.explain import explain
-from kgzsl.paths import StrPath
-from kgzsl.progress import log
-from kgzsl.render import csv_text
 from kgzsl.store import KnowledgeStore, Run
-from kgzsl.tables import column_key, read_records
 
 METRICS = ("readability", "rationality")
 GRADES = ("good", "medium", "bad")

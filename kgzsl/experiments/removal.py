@@ -7,13 +7,13 @@ from statistics import fmean
 import torch
 from torch import Tensor
 
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.paths import StrPath
 from kgzsl.classify.evaluation import Trial
 from kgzsl.classify.scorer import Scorer
-from kgzsl.errors import KgzslError
 from kgzsl.experiments.plots import bars
 from kgzsl.experiments.table import Share, Table, mean_share
 from kgzsl.learn.linear import ridge_weights
-from kgzsl.paths import StrPath
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 
 _RIDGE = 0.01  # in units of the mean squared length of a seen classifier

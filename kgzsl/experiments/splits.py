@@ -5,8 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from kgzsl import defaults
+from kgzsl._util.errors import KgzslError
 from kgzsl.encoders.pretrained import full_name, trained_wnids
-from kgzsl.errors import KgzslError
 from kgzsl.learn.split import ClassList, head_classes, listed
 from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.splits import read_split, save_split
@@ -82,7 +82,7 @@ def _links(
         raise KgzslError(
             f"The store has no seen class of {backbone}. Load WordNet, or list some in --seen."
         )
-    barred = store.classes.with_twins([ref.node for ref in chosen | head])
+    barred = store.classes.with_equivalents([ref.node for ref in chosen | head])
     edges = [(row["child"], row["parent"]) for row in store.select("hierarchy") if row["parent"]]
     nodes = {ref.node: ref for ref in chosen}
     pairs = [(a, b) for edge in edges for a, b in (edge, edge[::-1]) if a in nodes]

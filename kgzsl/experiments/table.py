@@ -11,9 +11,9 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from kgzsl.errors import KgzslError
-from kgzsl.paths import StrPath
-from kgzsl.render import csv_text, table_text, unknown_format
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.paths import StrPath
+from kgzsl._util.render import csv_text, table_text, unknown_format
 
 Row = Mapping[str, Any]
 

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 
 from pyoxigraph import NamedNode
 
+from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.paths import StrPath
 from kgzsl.classify.evaluation import evaluate
 from kgzsl.classify.metrics import hit_share
-from kgzsl.errors import KgzslError, some
 from kgzsl.experiments.plots import bars
 from kgzsl.experiments.ratings import GRADES, METRICS, Verdicts, read_verdicts
 from kgzsl.experiments.table import Row, Share, Table, mean_share, share
 from kgzsl.explain.taxonomy import Taxonomy
 from kgzsl.explain.traits import Trait, Traits
-from kgzsl.paths import StrPath
 from kgzsl.store import KnowledgeStore, Run
-from kgzsl.vocab import class_id
+from kgzsl.store.vocab import class_id
 
 _KINDS = ("ancestor", "sibling", "ancestor-sibling", "other")
 _KIND_OF_RELATION = {"ancestor": "ancestor", "descendant": "ancestor", "sibling": "sibling"}

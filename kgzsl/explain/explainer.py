@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-from kgzsl.collector import seldom_collecting
-from kgzsl.errors import KgzslError
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.garbage import seldom_collecting
+from kgzsl._util.paths import StrPath
+from kgzsl._util.progress import track
 from kgzsl.explain.explanation import Explanation, Explanations, Sentence
 from kgzsl.explain.finding import Finding, cite
 from kgzsl.explain.nouns import Nouns
@@ -14,8 +16,6 @@ from kgzsl.explain.rules import mine_rules
 from kgzsl.explain.taxonomy import Taxonomy
 from kgzsl.explain.traits import Traits
 from kgzsl.explain.wording import Templates
-from kgzsl.paths import StrPath
-from kgzsl.progress import track
 from kgzsl.store import ClassRef, Imsc, KnowledgeStore, Run
 
 MAX_SEEN = 8  # rule mining takes time that is exponential in this number
@@ -148,12 +148,12 @@ class Explainer:
                 form=finding.form,
                 repeats=repeats,
                 introduced=finding.slots.get("ancestor") in introduced,
-                telling=finding.telling,
+                telling=finding.distinctive,
                 **slots,
             )
             yield Sentence(finding.kind, text, finding.triples)
             introduced.add(finding.slots.get("ancestor", unseen))
-        if not any(finding.telling for finding in findings):
+        if not any(finding.distinctive for finding in findings):
             yield Sentence("caveat", word("caveat", previous, found=len(findings)), ())
 
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import pyoxigraph as ox
 
+from kgzsl._util.render import unknown_format
 from kgzsl.explain.rules import Rule
 from kgzsl.explain.wording import Templates
-from kgzsl.render import unknown_format
 from kgzsl.store import ClassRef, Imsc
 from kgzsl.store.results import rdf_text, rdflib_graph
-from kgzsl.vocab import mint
+from kgzsl.store.vocab import mint
 
 if TYPE_CHECKING:
     import rdflib

@@ -18,7 +18,7 @@ class Finding:
     seen: tuple[ClassRef, ...]
     slots: Mapping[str, Any]  # what the template fills in
     triples: tuple[Triple, ...]
-    telling: bool = True  # whether it sets these classes apart from most others
+    distinctive: bool = True  # whether it sets these classes apart from most others
 
 
 def cite(*paths: Iterable[Triple]) -> tuple[Triple, ...]:

@@ -8,7 +8,7 @@ from functools import cache
 
 from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.classes import best_text
-from kgzsl.vocab import KG
+from kgzsl.store.vocab import KG
 
 _PLURAL_ONLY = re.compile(r"\b(cattle|people|vermin|\w+[^aiosu\W]s|\w*[^i]es)$")
 

@@ -90,7 +90,7 @@ class Patterns:
         ]
 
     def matches(self, unseen: ClassRef, seen: Sequence[ClassRef]) -> Iterator[Match]:
-        """Every informative solution of every pattern, for the classes and their twins."""
+        """Every informative solution of every pattern, for the classes and their equivalents."""
         identities = self._store.classes.identities
         for pattern in _PATTERNS if self._entities(unseen.node) else ():
             for refs in combinations(seen, 2 if pattern == "two-seen" else 1):
@@ -105,13 +105,13 @@ class Patterns:
                             yield match
 
     def _entities_of(self, node: NamedNode) -> list[NamedNode]:
-        """Those of a class and its twins that take part in any triple that could be evidence."""
+        """Those of a class and its equivalents that are in any triple that could be evidence."""
         return [
-            twin
-            for twin in self._store.classes.identities(node)
+            equivalent
+            for equivalent in self._store.classes.identities(node)
             if not all(
                 self._is_ignored(row["relation"])
-                for row in self._lookups("explain/relations", twin)
+                for row in self._lookups("explain/relations", equivalent)
             )
         ]
 

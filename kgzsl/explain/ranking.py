@@ -10,7 +10,7 @@ from kgzsl.explain.traits import Holding, Trait, Traits
 from kgzsl.store import ClassRef
 from kgzsl.store.names import name_key
 
-TELLING_SHARE = 0.25  # a trait sets classes apart when fewer than this share have it
+DISTINCTIVE_SHARE = 0.25  # a trait sets classes apart when fewer than this share have it
 
 # A photo shows parts and patterns, and seldom range or temper.
 _VISIBILITY = {"body part": 1.0, "coat": 1.0, "colour": 0.8, "shape": 0.65, "size": 0.65}
@@ -148,5 +148,5 @@ def _finding(traits: Traits, sentence: list[Shared]) -> Finding:
         seen=first.seen,
         slots={"traits": [each.trait for each in sentence], "ancestor": first.ancestor},
         triples=cite(*(holding.triples for each in sentence for holding in each.holdings)),
-        telling=any(traits.share(each.trait) < TELLING_SHARE for each in sentence),
+        distinctive=any(traits.share(each.trait) < DISTINCTIVE_SHARE for each in sentence),
     )

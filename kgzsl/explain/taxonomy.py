@@ -8,7 +8,7 @@ from pyoxigraph import NamedNode
 
 from kgzsl.explain.finding import Finding, cite
 from kgzsl.store import ClassRef, KnowledgeStore
-from kgzsl.store.classes import Path, shortest_paths
+from kgzsl.store.classes import Chain, shortest_paths
 
 _NEAR = 4  # the most steps, up and down together, between classes that count as close
 _RANKS = ("genus", "subfamily", "family")
@@ -55,7 +55,7 @@ class Taxonomy:
                 slots = {"ancestor": self._classes.ref(meeting), "taxon": taxon}
                 yield Finding("taxonomy", form, refs, slots, cite(ours, *theirs, membership), near)
 
-    def _shared_taxon(self, refs: Sequence[ClassRef]) -> tuple[str | None, Path]:
+    def _shared_taxon(self, refs: Sequence[ClassRef]) -> tuple[str | None, Chain]:
         """The lowest genus or family that all are members of, as in "genus Equus"."""
         first, *others = (shortest_paths(ref.node, self._memberships) for ref in refs)
         for group, path in first.items():

@@ -1,4 +1,4 @@
-"""The attributes and keywords of classes: their own, their twins', and those they inherit."""
+"""The attributes and keywords of classes: their own, their equivalents', and those they inherit."""
 
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -7,8 +7,8 @@ from typing import NamedTuple
 from pyoxigraph import NamedNode, Triple
 
 from kgzsl.store import ClassRef, KnowledgeStore
-from kgzsl.store.classes import Path
-from kgzsl.vocab import KG, local_name
+from kgzsl.store.classes import Chain
+from kgzsl.store.vocab import KG, local_name
 
 _INHERITED_STEPS = 2
 
@@ -29,7 +29,7 @@ class Holding(NamedTuple):
     """Why a class has a trait."""
 
     owner: ClassRef  # the class itself, or the ancestor that it inherits from
-    triples: Path
+    triples: Chain
     asserted: bool  # by an attribute source, and not mined from text
     implied: bool = False
     steps: int = 0  # up to the owner
@@ -59,11 +59,11 @@ class Traits:
         )
 
     def _own(self, node: NamedNode) -> dict[Trait, Holding]:
-        """What the store says of a class or its twins, and what that implies."""
+        """What the store says of a class or its equivalents, and what that implies."""
         stated = [
-            (Triple(twin, row["link"], row["trait"]), path)
-            for twin, path in self._store.classes.identities(node).items()
-            for row in self._lookups("explain/traits", twin)
+            (Triple(equivalent, row["link"], row["trait"]), path)
+            for equivalent, path in self._store.classes.identities(node).items()
+            for row in self._lookups("explain/traits", equivalent)
         ]
         stated.sort(
             key=lambda fact: (fact[0].predicate != KG.hasAttribute, len(fact[1]), str(fact[0]))

@@ -20,10 +20,10 @@ from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
 from pyoxigraph import Literal, RdfFormat, Triple, parse
 
-from kgzsl.errors import KgzslError
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.paths import TEMPLATES, StrPath
 from kgzsl.explain.traits import Trait
-from kgzsl.paths import TEMPLATES, StrPath
-from kgzsl.vocab import PREFIXES, mint
+from kgzsl.store.vocab import PREFIXES, mint
 
 
 class Templates:

@@ -10,9 +10,9 @@ from pyoxigraph import NamedNode
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from kgzsl.errors import KgzslError, some
+from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.progress import log
 from kgzsl.learn.task import Task
-from kgzsl.progress import log
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class _Statement(NamedTuple):
 
 
 def attribute_table(task: Task) -> AttributeTable:
-    """Read the strengths, or else `kg:hasAttribute` as 1, of the classes and their twins.
+    """Read the strengths, or else `kg:hasAttribute` as 1, of the classes and their equivalents.
 
     An attribute that is given for most seen classes is unknown where it is left out, and takes
     the seen classes' mean. Any other is listed only where it applies, and is 0 elsewhere.
@@ -124,12 +124,12 @@ def _completed(
     examples = described & (torch.arange(len(described)) < seen)
     usually_rated = 2 * (~rated[examples].isnan()).sum(dim=0) > examples.sum()
     strengths = known.where(~known.isnan(), known[examples].nanmean(dim=0).where(usually_rated, 0))
-    telling = ((strengths[examples] - strengths[examples].mean(dim=0)).abs() > 1e-6).any(dim=0)
+    varies = ((strengths[examples] - strengths[examples].mean(dim=0)).abs() > 1e-6).any(dim=0)
     return AttributeTable(
-        [attribute for attribute, keep in zip(attributes, telling, strict=True) if keep],
-        strengths[:, telling],
-        held[:, telling],
-        described & telling.any(),
+        [attribute for attribute, keep in zip(attributes, varies, strict=True) if keep],
+        strengths[:, varies],
+        held[:, varies],
+        described & varies.any(),
     )
 
 

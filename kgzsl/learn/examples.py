@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from kgzsl.learn.linear import without_bias
-from kgzsl.scoring import true_ranks
+from kgzsl.model.scoring import true_ranks
 
 _SHRINKAGES = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0)  # in units of the mean variance
 _VALIDATION_ROWS = 4096

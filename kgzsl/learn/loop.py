@@ -5,8 +5,8 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from kgzsl.errors import KgzslError
-from kgzsl.progress import track
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.progress import track
 
 
 def regression_loss(outputs: Tensor, targets: Tensor) -> Tensor:

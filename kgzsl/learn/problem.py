@@ -9,18 +9,18 @@ from pyoxigraph import NamedNode
 from torch.nn.functional import normalize
 
 from kgzsl import defaults
+from kgzsl._util.devices import choose_device
+from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.paths import StrPath
 from kgzsl.datasets import Dataset, open_dataset
 from kgzsl.datasets.folders import PhotoFolders
-from kgzsl.devices import choose_device
 from kgzsl.encoders.backbone import Backbone
 from kgzsl.encoders.pretrained import full_name, trained_wnids
-from kgzsl.errors import KgzslError, some
 from kgzsl.learn import split
 from kgzsl.learn.examples import SeenModel, fit_seen
 from kgzsl.learn.split import ClassList
 from kgzsl.learn.task import Task
 from kgzsl.learn.vectors import NodeVectors
-from kgzsl.paths import StrPath
 from kgzsl.store import ClassRef, KnowledgeStore
 
 

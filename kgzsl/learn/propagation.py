@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag
 
-from kgzsl._dgl import dgl
+from kgzsl._util.dgl import dgl
 
 
 class Mean(nn.Module):

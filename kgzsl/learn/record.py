@@ -6,12 +6,12 @@ from importlib.metadata import version
 import torch
 from torch import Tensor
 
-from kgzsl.errors import KgzslError
-from kgzsl.learn import mixtures
+from kgzsl._util.errors import KgzslError
 from kgzsl.learn.imscs import impressive_seen_classes
 from kgzsl.learn.linear import positive_shares
+from kgzsl.learn.methods.kernel import mixtures
 from kgzsl.learn.task import Fit, Task
-from kgzsl.scoring import affine, as_trained
+from kgzsl.model.scoring import affine, as_trained
 from kgzsl.store.runs import RunRecord, Setting
 
 _PACKAGES = ["kgzsl", "torch", "dgl", "timm", "sentence-transformers", "pyoxigraph"]

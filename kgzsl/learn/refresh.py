@@ -5,8 +5,8 @@ from collections.abc import Collection
 import torch
 from pyoxigraph import NamedNode
 
+from kgzsl._util.errors import KgzslError
 from kgzsl.encoders.pretrained import trained_wnids
-from kgzsl.errors import KgzslError
 from kgzsl.learn import split
 from kgzsl.learn.methods.kernel import refit
 from kgzsl.learn.record import record
@@ -26,7 +26,7 @@ def refresh(store: KnowledgeStore, run: Run, added: Collection[NamedNode]) -> Ru
             f"Some seen classes of the run {run.name} have left the store. Train again."
         )
     trained_on = split.head_classes(view, trained_wnids(settings["backbone"]))
-    wanted = {*run.unseen, *added} - view.classes.with_twins([*run.seen, *trained_on])
+    wanted = {*run.unseen, *added} - view.classes.with_equivalents([*run.seen, *trained_on])
     stored = run.arrays()
     arrays = {name: torch.from_numpy(stored[name]) for name in ("classifiers", "overlaps")}
     vectors = NodeVectors(view, graph.classes, settings["vectors"], settings["text_encoder"], cpu)

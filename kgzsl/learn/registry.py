@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TypeVar
 
-from kgzsl.errors import KgzslError
+from kgzsl._util.errors import KgzslError
 from kgzsl.learn import methods
 from kgzsl.learn.task import Fit
 from kgzsl.store.runs import Setting
@@ -64,8 +64,8 @@ def register(name: str, needs: str = "hierarchy, text") -> Callable[[Learn], Lea
 
 
 def learners() -> dict[str, Learner]:
-    for module in pkgutil.iter_modules(methods.__path__):
-        import_module(f"{methods.__name__}.{module.name}")
+    for module in pkgutil.walk_packages(methods.__path__, f"{methods.__name__}."):
+        import_module(module.name)
     return dict(sorted(_LEARNERS.items()))
 
 

@@ -10,14 +10,14 @@ from pyoxigraph import NamedNode
 from scipy.sparse.csgraph import connected_components
 from torch import Tensor
 
-from kgzsl._dgl import dgl
-from kgzsl.errors import KgzslError, some
-from kgzsl.paths import StrPath
-from kgzsl.progress import log
+from kgzsl._util.dgl import dgl
+from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.paths import StrPath
+from kgzsl._util.progress import log
+from kgzsl._util.tables import column_key, read_lines
 from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.names import UnknownClassError
-from kgzsl.tables import column_key, read_lines
-from kgzsl.vocab import wordnet_node
+from kgzsl.store.vocab import wordnet_node
 
 # A file with one class a line, or the classes themselves.
 ClassList = StrPath | Iterable[str | ClassRef]
@@ -72,7 +72,7 @@ def unseen_nodes(
 
     None of them may be seen, or be a class that the backbone was trained on.
     """
-    barred = store.classes.with_twins([*seen, *trained_on])
+    barred = store.classes.with_equivalents([*seen, *trained_on])
     if chosen is None:
         nodes = node_ids(graph, _related(store, graph, seen) - barred)
     elif overlap := sorted(str(ref) for ref in chosen if ref.node in barred):

@@ -7,7 +7,7 @@ import torch
 from pyoxigraph import NamedNode
 from torch import Tensor
 
-from kgzsl._dgl import dgl
+from kgzsl._util.dgl import dgl
 from kgzsl.learn.examples import Examples, Whitening
 from kgzsl.learn.vectors import NodeVectors
 from kgzsl.store import ClassRef, KnowledgeStore
@@ -55,7 +55,7 @@ class Fit:
     classifiers: Tensor | None = None
     found: Mapping[str, Setting] = field(default_factory=dict)  # chosen settings, final loss
     # What features go through before `classifiers`: affine maps (rows of weights and bias), each
-    # followed by a function that `kgzsl.scoring` names.
+    # followed by a function that `kgzsl.model.scoring` names.
     stages: Sequence[tuple[Tensor, str]] = ()
     # For each unseen class: the attributes that carry its decisions, each with its share.
     decisive: Sequence[Sequence[tuple[NamedNode, float]]] = ()

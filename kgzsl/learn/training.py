@@ -5,12 +5,12 @@ from pathlib import Path
 import torch
 
 from kgzsl import defaults
-from kgzsl.errors import KgzslError
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.paths import StrPath
 from kgzsl.learn.problem import Problem
 from kgzsl.learn.record import record, scoring_arrays
 from kgzsl.learn.registry import learner
 from kgzsl.learn.split import ClassList
-from kgzsl.paths import StrPath
 from kgzsl.store import KnowledgeStore, Run
 from kgzsl.store.runs import Setting, save_run
 from kgzsl.store.splits import read_split

@@ -10,10 +10,10 @@ from pyoxigraph import NamedNode
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.progress import log
 from kgzsl.encoders.sentences import embed_sentences
 from kgzsl.encoders.words import embed_names
-from kgzsl.errors import KgzslError, some
-from kgzsl.progress import log
 from kgzsl.store import ClassRef, KnowledgeStore
 
 TEXTS = ("gloss", "names")

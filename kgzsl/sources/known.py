@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from pyoxigraph import NamedNode, Triple
 
-from kgzsl.errors import KgzslError
+from kgzsl._util.errors import KgzslError
 from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.names import Sense, UnknownClassError, choose, name_key, spellings
-from kgzsl.vocab import OWL, PREFIXES, RDF, RDFS, english, mint, wordnet_node
+from kgzsl.store.vocab import OWL, PREFIXES, RDF, RDFS, english, mint, wordnet_node
 
 _ATTRIBUTE_SOURCES = mint("graph", "attributes").value + ":"
 

@@ -6,7 +6,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from kgzsl.sources.statements import HIERARCHY, having
 from kgzsl.store.names import name_key
-from kgzsl.vocab import KG, OWL, RDF, RDFS, SKOS, is_synset, local_name, wordnet_node
+from kgzsl.store.vocab import KG, OWL, RDF, RDFS, SKOS, is_synset, local_name, wordnet_node
 
 _LABELS = {RDFS.label, SKOS.prefLabel, SKOS.altLabel, SKOS.hiddenLabel}
 _CLASS_TYPES = {OWL.Class, RDFS.Class, SKOS.Concept}

@@ -16,9 +16,9 @@ from typing import Any
 import pyoxigraph as ox
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
-from kgzsl.errors import KgzslError
+from kgzsl._util.errors import KgzslError
 from kgzsl.store.classes import best_text
-from kgzsl.vocab import KG, OWL, PREFIXES, RDF, RDFS, SKOS, local_name, mint
+from kgzsl.store.vocab import KG, OWL, PREFIXES, RDF, RDFS, SKOS, local_name, mint
 
 # The predicates that class expressions are built from.
 STRUCTURE = {RDF.first, RDF.rest} | {

@@ -12,15 +12,15 @@ from xml.parsers import expat
 
 import pyoxigraph as ox
 
-from kgzsl.errors import KgzslError
-from kgzsl.paths import StrPath
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.paths import StrPath
 from kgzsl.sources import owl
 from kgzsl.sources.source import LoadReport, Source, derive, file_source
 from kgzsl.store import KnowledgeStore
-from kgzsl.store.export import restore_arrays, seal
+from kgzsl.store.export import restore_arrays, source_digest
 from kgzsl.store.syntax import is_gzipped, syntax_of
 from kgzsl.store.transaction import derived_graph, provenance
-from kgzsl.vocab import KG, RDF
+from kgzsl.store.vocab import KG, RDF
 
 MAX_UNPACKED = 2**30
 MAX_ENTITY = 10_000  # bytes; ontologies use XML entities for namespaces
@@ -152,6 +152,6 @@ def _graph(path: Path, graph: ox.NamedNode | None, graphs: dict[Any, set[ox.Trip
     derived: set[ox.Triple] | None = set() if kind == KG.Run else None
     if kind == KG.Source:
         exported = graphs.get(derived_graph(source.graph), set())
-        if (mark := seal(source.graph, triples)) in exported:
+        if (mark := source_digest(source.graph, triples)) in exported:
             derived = exported - {mark}
     return _Graph(source, path, [t for t in about if t.predicate not in stated], derived)

@@ -11,7 +11,7 @@ from kgzsl.sources.naming import naming_triples
 from kgzsl.sources.text import plural_triples, text_triples
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.transaction import derived_graph, provenance
-from kgzsl.vocab import KG, PROV, mint
+from kgzsl.store.vocab import KG, PROV, mint
 
 
 @dataclass(frozen=True)

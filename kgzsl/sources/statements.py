@@ -5,8 +5,8 @@ from typing import Any
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kgzsl.links import grouped
-from kgzsl.vocab import RDFS, SKOS
+from kgzsl._util.traversal import grouped
+from kgzsl.store.vocab import RDFS, SKOS
 
 HIERARCHY = {RDFS.subClassOf, SKOS.broader, SKOS.narrower}
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from pyoxigraph import NamedNode
 
-from kgzsl.errors import KgzslError
-from kgzsl.links import grouped
-from kgzsl.resources import wordnet_dir
-from kgzsl.vocab import PREFIXES
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.traversal import grouped
+from kgzsl.sources.resources import wordnet_dir
+from kgzsl.store.vocab import PREFIXES
 
 # The pointer symbols of data.noun.
 PARENT, INSTANCE_OF, CHILD, INSTANCE, MEMBER_OF, PART = "@", "@i", "~", "~i", "#m", "%p"
@@ -29,7 +29,7 @@ class Synset:
     pointers: dict[str, list[str]]  # offsets, by symbol
 
 
-class Nouns:
+class NounSynsets:
     """The noun synsets in a folder of WordNet 3.0, each parsed on first need."""
 
     def __init__(self, folder: Path | None = None) -> None:

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from pyoxigraph import NamedNode, Triple
 
-from kgzsl.errors import KgzslError, some
-from kgzsl.paths import StrPath
+from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.paths import StrPath
+from kgzsl._util.tables import read_records
 from kgzsl.sources.known import KnownClasses, new_class, own_class, synset
 from kgzsl.sources.source import LoadReport, file_source, save
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.names import name_key
-from kgzsl.tables import read_records
-from kgzsl.vocab import OWL, RDFS, SKOS, english
+from kgzsl.store.vocab import OWL, RDFS, SKOS, english
 
 Record = dict[str, str]
 

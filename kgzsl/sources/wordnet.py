@@ -5,10 +5,10 @@ from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kgzsl.collector import seldom_collecting
-from kgzsl.links import reachable
-from kgzsl.paths import StrPath
-from kgzsl.progress import track
+from kgzsl._util.garbage import seldom_collecting
+from kgzsl._util.paths import StrPath
+from kgzsl._util.progress import track
+from kgzsl._util.traversal import reachable
 from kgzsl.sources.source import LoadReport, Source, save
 from kgzsl.sources.synsets import (
     CHILD,
@@ -17,12 +17,23 @@ from kgzsl.sources.synsets import (
     MEMBER_OF,
     PARENT,
     PART,
-    Nouns,
+    NounSynsets,
     Synset,
 )
 from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.names import Sense, choose, closest, name_key, unknown_class
-from kgzsl.vocab import KG, OWL, PREFIXES, RDF, RDFS, SKOS, class_id, english, mint, wordnet_node
+from kgzsl.store.vocab import (
+    KG,
+    OWL,
+    PREFIXES,
+    RDF,
+    RDFS,
+    SKOS,
+    class_id,
+    english,
+    mint,
+    wordnet_node,
+)
 
 _ANIMAL_FILE, _BODY_FILE = 5, 8
 _VISIBLE = {
@@ -44,7 +55,7 @@ def load_wordnet(
     Unless `text` is false, attributes and keywords are mined from the glosses: of all classes
     under a root, and otherwise of those that can be photographed.
     """
-    nouns = Nouns(Path(path) if path else None)
+    nouns = NounSynsets(Path(path) if path else None)
     roots = [_find(nouns, name) for name in ([root] if isinstance(root, str) else root)]
     if roots:
         classes = _closure(nouns, roots, CHILD, INSTANCE)
@@ -64,17 +75,17 @@ def load_wordnet(
     return LoadReport("wordnet", len(triples), [f"{len(classes):,} classes"])
 
 
-def _closure(nouns: Nouns, start: Iterable[Synset], *symbols: str) -> set[Synset]:
+def _closure(nouns: NounSynsets, start: Iterable[Synset], *symbols: str) -> set[Synset]:
     return reachable(start, lambda synset: nouns.linked(synset, *symbols))
 
 
-def _visible(nouns: Nouns) -> set[Synset]:
+def _visible(nouns: NounSynsets) -> set[Synset]:
     """The classes that can be photographed."""
     below = _closure(nouns, (s for s in nouns if s.name in _VISIBLE), CHILD, INSTANCE)
     return {synset for synset in below if not nouns.linked(synset, INSTANCE_OF)}
 
 
-def _part_traits(nouns: Nouns, classes: Iterable[Synset]) -> Iterator[Triple]:
+def _part_traits(nouns: NounSynsets, classes: Iterable[Synset]) -> Iterator[Triple]:
     """The parts that all of an animal's members show. WordNet also has meats and optional parts."""
     from kgzsl.sources.traits import attribute  # imports NLTK, which takes seconds
     from kgzsl.sources.traits.ontology import LISTS
@@ -90,7 +101,7 @@ def _part_traits(nouns: Nouns, classes: Iterable[Synset]) -> Iterator[Triple]:
                 yield from trait.triples()
 
 
-def _describe(nouns: Nouns, synset: Synset) -> Iterator[Triple]:
+def _describe(nouns: NounSynsets, synset: Synset) -> Iterator[Triple]:
     node = synset.node
     label, *synonyms = synset.lemmas
     yield Triple(node, RDFS.label, english(label))
@@ -101,7 +112,7 @@ def _describe(nouns: Nouns, synset: Synset) -> Iterator[Triple]:
         yield Triple(node, KG.memberOf, group.node)
 
 
-def _place(nouns: Nouns, synset: Synset, classes: set[Synset]) -> Iterator[Triple]:
+def _place(nouns: NounSynsets, synset: Synset, classes: set[Synset]) -> Iterator[Triple]:
     """What makes a synset a class: its ids, parents and parts, and how its names are used."""
     node = synset.node
     yield Triple(node, RDF.type, OWL.Class)
@@ -121,7 +132,7 @@ def _place(nouns: Nouns, synset: Synset, classes: set[Synset]) -> Iterator[Tripl
             yield Triple(sense, KG.uses, Literal(uses))
 
 
-def _find(nouns: Nouns, name: str) -> Synset:
+def _find(nouns: NounSynsets, name: str) -> Synset:
     """Look a root up in WordNet itself, since the store does not have it yet."""
     word = name.strip().lower().replace(" ", "_")
     node = wordnet_node(word.removeprefix(PREFIXES["wn"]).removeprefix("wn:"))

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.io import loadmat
 
-from kgzsl.errors import KgzslError
-from kgzsl.paths import StrPath
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.paths import StrPath
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import hashlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kgzsl.errors import KgzslError
+from kgzsl._util.errors import KgzslError
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -19,10 +19,10 @@ from kgzsl.store.names import (
     spellings,
     unknown_class,
 )
-from kgzsl.vocab import PREFIXES, is_synset, local_name, wordnet_node
+from kgzsl.store.vocab import PREFIXES, is_synset, local_name, wordnet_node
 
 Select = Callable[..., Iterator[ox.QuerySolution]]
-Path = tuple[Triple, ...]
+Chain = tuple[Triple, ...]  # the triples that lead from one resource to another
 _Answer = TypeVar("_Answer")
 
 
@@ -99,15 +99,19 @@ class Classes:
         """The class that stands for `node`: itself, or else one declared to be the same."""
         if node in self:
             return node
-        return min((twin for twin in self.identities(node) if twin in self), key=str, default=None)
+        return min(
+            (same for same in self.identities(node) if same in self),
+            key=str,
+            default=None,
+        )
 
-    def with_twins(self, nodes: Collection[NamedNode]) -> set[NamedNode]:
+    def with_equivalents(self, nodes: Collection[NamedNode]) -> set[NamedNode]:
         """`nodes`, and all that are the same as one of them, directly or through a chain."""
         self.lookups.expect(nodes)
         return {same for node in nodes for same in self.identities(node)}
 
     def senses(self, key: str) -> list[Sense]:
-        """The classes with a name whose key is `key`. Twins of a synset count as that synset."""
+        """The classes with a name whose key is `key`. A synset stands for its equivalents."""
         uses: dict[NamedNode, int] = {}
         for row in self._select("store/senses", key=ox.Literal(key)):
             synsets = (n for n in self.identities(row["class"]) if is_synset(n) and n in self)
@@ -134,19 +138,19 @@ class Classes:
         return self.links("store/parents", node)
 
     @_kept
-    def ancestors(self, node: NamedNode) -> dict[NamedNode, Path]:
+    def ancestors(self, node: NamedNode) -> dict[NamedNode, Chain]:
         """`node` and its ancestors."""
         return shortest_paths(node, self.parents)
 
     @_kept
-    def identities(self, node: NamedNode) -> dict[NamedNode, Path]:
-        """`node` and its twins. A careless chain of links never makes two synsets the same."""
+    def identities(self, node: NamedNode) -> dict[NamedNode, Chain]:
+        """`node` and its equivalents. No chain of links makes two synsets the same."""
 
-        def same(resource: NamedNode) -> dict[NamedNode, Triple]:
+        def same_as(resource: NamedNode) -> dict[NamedNode, Triple]:
             links = self.links("store/same-as", resource).items()
-            return {twin: link for twin, link in links if not (is_synset(node) and is_synset(twin))}
+            return {same: link for same, link in links if not (is_synset(node) and is_synset(same))}
 
-        return shortest_paths(node, same)
+        return shortest_paths(node, same_as)
 
     def links(self, query: str, node: NamedNode) -> dict[NamedNode, Triple]:
         """What a query finds linked to `node` in either direction, with the triple that says so."""
@@ -162,9 +166,9 @@ class Classes:
 
 def shortest_paths(
     start: NamedNode, links: Callable[[NamedNode], Mapping[NamedNode, Triple]]
-) -> dict[NamedNode, Path]:
+) -> dict[NamedNode, Chain]:
     """All that `links` lead to from `start`, nearest first, each with the triples on the way."""
-    paths: dict[NamedNode, Path] = {start: ()}
+    paths: dict[NamedNode, Chain] = {start: ()}
     for node in (queue := [start]):
         for target, triple in links(node).items():
             if target not in paths:

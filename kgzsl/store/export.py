@@ -11,14 +11,14 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from kgzsl.errors import KgzslError
-from kgzsl.paths import StrPath
-from kgzsl.progress import log
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.paths import StrPath
+from kgzsl._util.progress import log
 from kgzsl.store.arrays import read_arrays
 from kgzsl.store.folder import Generation
 from kgzsl.store.syntax import is_gzipped, syntax_of
 from kgzsl.store.transaction import Transaction, derived_graph
-from kgzsl.vocab import DCT, KG, PREFIXES, RDF
+from kgzsl.store.vocab import DCT, KG, PREFIXES, RDF
 
 
 def export(
@@ -38,7 +38,7 @@ def export(
         log.warning("This export leaves out the arrays of runs. A .trig or .nq file keeps them.")
         arrays.clear()
     content: Any = (
-        _sealed_quads(state.db, graphs)
+        _quads_with_digests(state.db, graphs)
         if syntax.supports_datasets
         else (triple for graph in graphs for triple in _triples(state.db, graph))
     )
@@ -81,7 +81,7 @@ def restore_arrays(
         yield triple
 
 
-def seal(graph: ox.NamedNode, triples: Iterable[ox.Triple]) -> ox.Triple:
+def source_digest(graph: ox.NamedNode, triples: Iterable[ox.Triple]) -> ox.Triple:
     """A digest of a source, by which a load tells that what was derived from it still holds."""
     lines = (
         " ".join("_" if isinstance(term, ox.BlankNode) else str(term) for term in triple)
@@ -100,9 +100,9 @@ def _triples(db: ox.Store, graph: ox.NamedNode) -> Iterator[ox.Triple]:
     return (quad.triple for quad in db.quads_for_pattern(None, None, None, graph))
 
 
-def _sealed_quads(db: ox.Store, graphs: Iterable[ox.NamedNode]) -> Iterator[ox.Quad]:
+def _quads_with_digests(db: ox.Store, graphs: Iterable[ox.NamedNode]) -> Iterator[ox.Quad]:
     for graph in graphs:
         yield from db.quads_for_pattern(None, None, None, graph)
         if ox.Quad(graph, RDF.type, KG.Source, graph) in db:
-            mark = seal(graph, _triples(db, graph))
+            mark = source_digest(graph, _triples(db, graph))
             yield ox.Quad(mark.subject, mark.predicate, mark.object, derived_graph(graph))

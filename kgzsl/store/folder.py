@@ -18,8 +18,8 @@ from uuid import uuid4
 
 import pyoxigraph as ox
 
-from kgzsl.errors import KgzslError
-from kgzsl.progress import log
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.progress import log
 
 FORMAT = 1
 _MANIFEST = "kgzsl-store.json"

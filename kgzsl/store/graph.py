@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from pyoxigraph import NamedNode
 
-from kgzsl._dgl import dgl
-from kgzsl.errors import KgzslError
-from kgzsl.paths import StrPath
+from kgzsl._util.dgl import dgl
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.paths import StrPath
 
 if TYPE_CHECKING:
     from kgzsl.store.store import KnowledgeStore

@@ -8,13 +8,13 @@ from typing import Any
 
 from pyoxigraph import NamedNode, QueryResultsFormat, parse_query_results
 
-from kgzsl.batching import batched
-from kgzsl.links import grouped
+from kgzsl._util.batching import batched
+from kgzsl._util.traversal import grouped
 from kgzsl.store.folder import Generation
 from kgzsl.store.queries import Queries
-from kgzsl.vocab import Term
+from kgzsl.store.vocab import Term
 
-_PEERS = 1024  # the most that one miss fetches
+_BATCH = 1024  # the most that one miss fetches
 _SMALLEST_PART = 32  # resources that are worth a thread
 _THREADS = min(os.cpu_count() or 1, 8)
 _TEXT = QueryResultsFormat.TSV
@@ -30,15 +30,15 @@ class Row(dict[str, Any]):
 class Lookups:
     """Keeps the rows of saved queries by the value of their `?resource`.
 
-    What is asked of one resource is soon asked of its peers, so it is fetched for them too. Peers
-    are resources that were announced together, or that one column of one answer brought up.
+    What is asked of one resource is fetched for its whole batch, which will be asked next. A batch
+    is resources that were announced together, or that one column of one answer brought up.
     """
 
     def __init__(self, queries: Queries, generation: Generation) -> None:
         self._queries = queries
         self._generation = generation
         self._rows: dict[object, dict[NamedNode, list[Row]]] = defaultdict(dict)
-        self._peers: dict[NamedNode, Sequence[NamedNode]] = {}
+        self._batch_of: dict[NamedNode, Sequence[NamedNode]] = {}
 
     def __call__(self, query: str, resource: Term, **bindings: Term) -> list[Row]:
         if not isinstance(resource, NamedNode):  # a query's text cannot name a blank node
@@ -46,13 +46,13 @@ class Lookups:
             return _rows(self._queries.select(db, query, resource=resource, **bindings))
         known = self._rows[query, *bindings.items()]
         if resource not in known:
-            self.fetch(query, self._peers.get(resource, [resource]), **bindings)
+            self.fetch(query, self._batch_of.get(resource, [resource]), **bindings)
         return known[resource]
 
     def expect(self, resources: Iterable[NamedNode]) -> None:
         """Announce that the same will be asked of each of `resources`."""
-        for batch in batched(resources, _PEERS):
-            self._peers.update(dict.fromkeys(batch, batch))
+        for batch in batched(resources, _BATCH):
+            self._batch_of.update(dict.fromkeys(batch, batch))
 
     def fetch(self, query: str, resources: Iterable[NamedNode], **bindings: Term) -> None:
         """Get the rows of one query ahead of their use."""
@@ -64,7 +64,7 @@ class Lookups:
         for variable in rows[0].keys() - {"resource"} if rows else ():
             terms = dict.fromkeys(row[variable] for row in rows)
             nodes = (term for term in terms if isinstance(term, NamedNode))
-            self.expect(node for node in nodes if node not in self._peers)
+            self.expect(node for node in nodes if node not in self._batch_of)
 
     def _select(
         self, query: str, resources: list[NamedNode], bindings: dict[str, Term]

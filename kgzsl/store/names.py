@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from pyoxigraph import NamedNode
 
-from kgzsl.errors import KgzslError
-from kgzsl.progress import log
-from kgzsl.vocab import class_id
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.progress import log
+from kgzsl.store.vocab import class_id
 
 # A sense wins by use when WordNet's tagged corpus has it this often, and this many times as
 # often as any other.

@@ -7,10 +7,10 @@ from typing import Any, cast
 
 import pyoxigraph as ox
 
-from kgzsl.errors import KgzslError
-from kgzsl.paths import QUERIES, StrPath
-from kgzsl.tables import read_text
-from kgzsl.vocab import PREFIXES, Term
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.paths import QUERIES, StrPath
+from kgzsl._util.tables import read_text
+from kgzsl.store.vocab import PREFIXES, Term
 
 # The parts of a query that cannot hold a keyword: strings, IRIs, comments and names.
 _NOT_KEYWORDS = re.compile(

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import pyoxigraph as ox
 
-from kgzsl.errors import KgzslError
-from kgzsl.render import csv_text, table_text, unknown_format
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.render import csv_text, table_text, unknown_format
 from kgzsl.store.syntax import syntax_of
-from kgzsl.vocab import PREFIXES, XSD, Term
+from kgzsl.store.vocab import PREFIXES, XSD, Term
 
 if TYPE_CHECKING:
     import pandas

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kgzsl.errors import KgzslError, some
-from kgzsl.progress import log
+from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.progress import log
 from kgzsl.store.names import ClassRef
 from kgzsl.store.results import to_python
 from kgzsl.store.transaction import provenance
-from kgzsl.vocab import KG, PROV, RDF, RDFS, XSD, local_name, mint
+from kgzsl.store.vocab import KG, PROV, RDF, RDFS, XSD, local_name, mint
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kgzsl.errors import KgzslError, some
+from kgzsl._util.errors import KgzslError, some
 from kgzsl.store.names import ClassRef
 from kgzsl.store.transaction import provenance
-from kgzsl.vocab import KG, RDF, class_id, mint
+from kgzsl.store.vocab import KG, RDF, class_id, mint
 
 if TYPE_CHECKING:
     from kgzsl.store.store import KnowledgeStore
@@ -50,7 +50,7 @@ def save_split(
             f"The split {name} would have no {'unseen' if seen else 'seen'} class. "
             "Give it some of each."
         )
-    taken = store.classes.with_twins([ref.node for ref in seen])
+    taken = store.classes.with_equivalents([ref.node for ref in seen])
     if overlap := sorted(str(ref) for ref in unseen if ref.node in taken):
         raise KgzslError(f"{some(overlap)} cannot be both seen and unseen. Keep each in one list.")
     graph, split = mint("graph", "split", name), mint("split", name)

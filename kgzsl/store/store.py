@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pyoxigraph as ox
 
-from kgzsl.errors import KgzslError
-from kgzsl.paths import StrPath
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.paths import StrPath
 from kgzsl.store import folder, queries
 from kgzsl.store.arrays import read_arrays
 from kgzsl.store.classes import Classes
@@ -23,7 +23,7 @@ from kgzsl.store.lookups import Lookups
 from kgzsl.store.names import ClassRef
 from kgzsl.store.results import QueryResult
 from kgzsl.store.transaction import Transaction
-from kgzsl.vocab import Term, local_name
+from kgzsl.store.vocab import Term, local_name
 
 if TYPE_CHECKING:
     import dgl

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pyoxigraph import RdfFormat
 
-from kgzsl.errors import KgzslError
+from kgzsl._util.errors import KgzslError
 
 _ALIASES = {
     "turtle": "ttl",

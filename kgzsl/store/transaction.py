@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import pyoxigraph as ox
 
 from kgzsl.store.queries import Queries
-from kgzsl.vocab import KG, PROV, RDF, XSD
+from kgzsl.store.vocab import KG, PROV, RDF, XSD
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -9,7 +9,7 @@ import torch
 import kgzsl
 from kgzsl import KgzslError
 from kgzsl.classify.metrics import Evaluation
-from kgzsl.scoring import true_ranks
+from kgzsl.model.scoring import true_ranks
 
 KG = rdflib.Namespace("urn:kgzsl:vocab#")
 

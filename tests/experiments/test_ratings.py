@@ -5,9 +5,9 @@ from openpyxl import Workbook
 
 import kgzsl
 from kgzsl import KgzslError
+from kgzsl._util.tables import read_records
 from kgzsl.experiments import rating_sheet, tally
 from kgzsl.experiments.ratings import GRADES, majority
-from kgzsl.tables import read_records
 
 HEADER = "class,readability,rationality\n"
 

@@ -2,9 +2,9 @@ import pytest
 
 import kgzsl
 from kgzsl import KgzslError
+from kgzsl._util.tables import read_lines
 from kgzsl.experiments import dense_split, listed_split, one_hop_split
 from kgzsl.store.splits import read_split, split_names
-from kgzsl.tables import read_lines
 
 
 def labels(split):

@@ -7,7 +7,7 @@ import rdflib
 
 import kgzsl
 from kgzsl import KgzslError
-from kgzsl.paths import ONTOLOGIES
+from kgzsl._util.paths import ONTOLOGIES
 
 KG = rdflib.Namespace("urn:kgzsl:vocab#")
 
@@ -86,7 +86,7 @@ def test_rdf_ties_each_sentence_to_its_triples_and_passes_the_shapes(
         """SELECT ?text WHERE {
       ?sentence kg:text ?text ; kg:cites [ rdf:subject wn:02391049-n ; rdf:predicate kg:memberOf ]
     }""",
-        initNs=kgzsl.vocab.PREFIXES,
+        initNs=kgzsl.store.vocab.PREFIXES,
     )
     assert ["genus Equus" in row.text for row in cited] == [True]
     shapes = str(ONTOLOGIES / "explanation-shapes.ttl")

@@ -5,7 +5,7 @@ import pytest
 
 import kgzsl
 from benchmarks.coverage import coverage
-from kgzsl.paths import ONTOLOGIES
+from kgzsl._util.paths import ONTOLOGIES
 from tests.conftest import TURTLE_PREFIXES, copy_of
 
 

@@ -9,9 +9,9 @@ from torch.testing import assert_close
 
 import kgzsl
 from kgzsl import KgzslError
-from kgzsl._dgl import dgl
-from kgzsl.learn.diffusion import attribute_graph, diffusion
+from kgzsl._util.dgl import dgl
 from kgzsl.learn.methods.acpsg import Codec, acpsg, class_spaces
+from kgzsl.learn.methods.acpsg.diffusion import attribute_graph, diffusion
 
 
 def test_the_graph_ties_attributes_by_their_covariance():

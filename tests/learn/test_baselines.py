@@ -12,15 +12,15 @@ from torch.testing import assert_close
 import kgzsl
 from kgzsl import KgzslError
 from kgzsl.learn.attributes import attribute_table, class_embeddings, signatures
-from kgzsl.learn.distances import distances
 from kgzsl.learn.examples import Examples, fit_whitening
 from kgzsl.learn.linear import transfer_shares
-from kgzsl.learn.methods.dap import AttributeClassifiers
-from kgzsl.learn.methods.devise import Projection
-from kgzsl.learn.methods.sync import synthesize
+from kgzsl.learn.methods.baselines.dap import AttributeClassifiers
+from kgzsl.learn.methods.baselines.devise import Projection
+from kgzsl.learn.methods.baselines.sync import synthesize
+from kgzsl.learn.methods.kernel.distances import distances
 from kgzsl.learn.registry import learner
-from kgzsl.learn.validation import best, classifier_folds, photo_folds, photos
-from kgzsl.scoring import affine, through
+from kgzsl.learn.selection import best, classifier_folds, photo_folds, photos
+from kgzsl.model.scoring import affine, through
 
 BASELINES = ["dap", "iap", "devise", "conse", "sync", "eszsl"]
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 import kgzsl
 from benchmarks.plain import PlainDgp, PlainNetwork
-from kgzsl._dgl import dgl
-from kgzsl.learn.layers import dropout
-from kgzsl.learn.methods.dgp import dense_network
-from kgzsl.learn.network import plain_network
+from kgzsl._util.dgl import dgl
+from kgzsl.learn.methods.graph.dgp import dense_network
+from kgzsl.learn.methods.graph.layers import dropout
+from kgzsl.learn.methods.graph.network import plain_network
 from kgzsl.learn.problem import Problem
 from kgzsl.learn.propagation import Mean, blocks, neighbourhoods
 

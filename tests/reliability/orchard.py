@@ -17,7 +17,7 @@ HIERARCHY = "".join(
     for name in names
 )
 PREFIXES = "@prefix : <http://example.org/> .\n" + "".join(
-    f"@prefix {name}: <{kgzsl.vocab.PREFIXES[name]}> .\n" for name in ["rdfs", "owl", "skos"]
+    f"@prefix {name}: <{kgzsl.store.vocab.PREFIXES[name]}> .\n" for name in ["rdfs", "owl", "skos"]
 )
 
 

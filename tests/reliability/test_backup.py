@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import kgzsl
 from kgzsl import KgzslError, KnowledgeStore, Run
 from kgzsl.sources.source import Source, save
-from kgzsl.vocab import RDF, RDFS, SKOS, XSD
+from kgzsl.store.vocab import RDF, RDFS, SKOS, XSD
 from tests.reliability import orchard
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures/format-1"

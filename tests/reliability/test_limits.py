@@ -22,11 +22,11 @@ from scipy.io import savemat
 
 import kgzsl
 from kgzsl import KgzslError, KnowledgeStore
+from kgzsl._util.tables import read_rows
 from kgzsl.datasets import open_dataset
 from kgzsl.encoders.photos import open_photo
 from kgzsl.sources.dbpedia.session import Session
 from kgzsl.sources.rdf import parse_file
-from kgzsl.tables import read_rows
 from tests.reliability import orchard
 from tests.reliability.crashes import PROCESSES
 

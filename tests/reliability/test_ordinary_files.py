@@ -10,10 +10,10 @@ from PIL import Image
 
 import kgzsl
 from kgzsl import KgzslError
+from kgzsl._util.tables import read_rows
 from kgzsl.datasets import open_dataset
 from kgzsl.encoders.photos import UnreadablePhotoError, find_photos, open_photo
 from kgzsl.learn.split import listed
-from kgzsl.tables import read_rows
 from tests.reliability import orchard
 
 TINY_BACKBONE = "efficientnet_b0.ra_in1k"

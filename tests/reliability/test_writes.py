@@ -11,7 +11,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 import kgzsl
 from kgzsl import KgzslError, KnowledgeStore
-from kgzsl.vocab import RDF
+from kgzsl.store.vocab import RDF
 from tests.reliability import orchard
 from tests.reliability.crashes import PROCESSES, WRITES, Crashes
 

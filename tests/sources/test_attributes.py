@@ -16,7 +16,7 @@ from kgzsl import KgzslError
 from kgzsl.sources.attributes import download, load_attributes
 from kgzsl.sources.attributes.table import read_table
 from kgzsl.sources.xlsa import read_splits
-from kgzsl.vocab import wordnet_node
+from kgzsl.store.vocab import wordnet_node
 
 STRENGTHS = (
     """SELECT * { ?class kg:annotation [ kg:attribute/rdfs:label ?name ; kg:strength ?s ] }"""

@@ -9,7 +9,7 @@ import pytest
 from kgzsl import KgzslError, KnowledgeStore, load_rdf
 from kgzsl.sources import rdf
 from kgzsl.store.transaction import provenance
-from kgzsl.vocab import KG, mint
+from kgzsl.store.vocab import KG, mint
 
 ZOO = """:Zebra rdfs:label "zèbre"@fr ;
   rdfs:subClassOf :Equine, [ owl:onProperty :hasPart ; owl:someValuesFrom :Mane ] ."""

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import kgzsl
 from kgzsl.sources.text.analysis import analyse
 from kgzsl.sources.text.triples import lead
-from kgzsl.vocab import wordnet_node
+from kgzsl.store.vocab import wordnet_node
 
 
 def read(text, name="quoll"):

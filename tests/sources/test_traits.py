@@ -9,7 +9,7 @@ from kgzsl import KgzslError
 from kgzsl.sources.traits import attribute
 from kgzsl.sources.traits.ontology import DEFAULT_VERBS, IDIOMS
 from kgzsl.sources.traits.plurals import plural
-from kgzsl.vocab import KG, RDF
+from kgzsl.store.vocab import KG, RDF
 
 
 @pytest.mark.parametrize(

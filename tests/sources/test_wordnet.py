@@ -4,7 +4,8 @@ import nltk
 import pytest
 
 import kgzsl
-from kgzsl import KgzslError, resources
+from kgzsl import KgzslError
+from kgzsl.sources import resources
 
 
 def test_the_animals_have_names_glosses_and_links(animals_master):

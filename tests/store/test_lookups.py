@@ -10,10 +10,10 @@ from pyoxigraph import NamedNode, Triple
 
 import kgzsl
 from kgzsl import KnowledgeStore
-from kgzsl.paths import QUERIES
+from kgzsl._util.paths import QUERIES
 from kgzsl.sources.source import Source, save
 from kgzsl.store.queries import Queries
-from kgzsl.vocab import RDF
+from kgzsl.store.vocab import RDF
 from tests.reliability.test_backup import literals
 
 BY_RESOURCE = sorted(

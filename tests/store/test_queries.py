@@ -12,7 +12,7 @@ from pyoxigraph import Literal
 
 import kgzsl
 from kgzsl import KgzslError, KnowledgeStore
-from kgzsl.paths import ONTOLOGIES, QUERIES
+from kgzsl._util.paths import ONTOLOGIES, QUERIES
 
 SERVAL = "http://wordnet-rdf.princeton.edu/wn30/02126139-n"
 LABEL = "SELECT ?label (1 + 1 AS ?two) WHERE { wn:02126139-n rdfs:label ?label }"

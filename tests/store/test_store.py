@@ -7,7 +7,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 import kgzsl
 from kgzsl import KgzslError, KnowledgeStore
-from kgzsl.vocab import RDFS
+from kgzsl.store.vocab import RDFS
 
 COUNT = "SELECT (COUNT(*) AS ?n) WHERE { ?s rdfs:label ?o }"
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from kgzsl.errors import KgzslError
-from kgzsl.sources.attributes.facts import MISSING, Fact, Raw, Reading, Subject
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.tables import number, read_lines
+from kgzsl.sources.attributes.facts import MISSING, AttributeData, Fact, Raw, Subject
 from kgzsl.sources.xlsa import read_splits
 from kgzsl.store.names import name_key
-from kgzsl.tables import number, read_lines
 
 Matrix = NDArray[np.float64]
 
@@ -32,7 +32,7 @@ def matrix_in(folder: Path) -> Path | None:
     return next((path for path in paths if path.is_file()), None)
 
 
-def read_benchmark(path: Path) -> Reading:
+def read_benchmark(path: Path) -> AttributeData:
     """Read a matrix, with the names that lie beside it. All forms of a data set are one source."""
     folder = path.parent
     if path.name == _CUB_MATRIX and not (folder / _CLASSES).exists():
@@ -40,7 +40,7 @@ def read_benchmark(path: Path) -> Reading:
     places = [path.parent, folder, folder.parent] if folder != path.parent else [folder]
     lists = (place / name for place in places for name in (_AWA_NAMES, _CUB_NAMES))
     names = next((file for file in lists if file.is_file()), None)
-    reading = Reading(folder if path.name in FILES else path)
+    reading = AttributeData(folder if path.name in FILES else path)
     if path.suffix.lower() == ".mat":
         splits = read_splits(path)
         classes, matrix = splits.classes, splits.matrix
@@ -70,7 +70,7 @@ def _is_awa(names: Path | None, path: Path) -> bool:
 
 
 def _awa_verdicts(
-    folder: Path, classes: Sequence[str], matrix: Matrix, reading: Reading
+    folder: Path, classes: Sequence[str], matrix: Matrix, reading: AttributeData
 ) -> NDArray[np.bool_]:
     """AwA's own yes or no, in the order of `classes`."""
     if not ((folder / _AWA_BINARY).exists() and (folder / _CLASSES).exists()):

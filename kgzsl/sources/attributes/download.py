@@ -7,7 +7,7 @@ from urllib.error import HTTPError
 from urllib.parse import quote, unquote, urljoin, urlsplit
 from urllib.request import urlopen
 
-from kgzsl.errors import KgzslError
+from kgzsl._util.errors import KgzslError
 from kgzsl.sources.attributes.benchmarks import FILES
 
 TIMEOUT = 60.0  # seconds for each file

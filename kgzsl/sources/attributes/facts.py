@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from kgzsl.errors import KgzslError
+from kgzsl._util.errors import KgzslError
 
 MISSING = -1.0  # AwA's mark for a strength that was not collected
 _SCALES = (1, 5, 10, 100)
@@ -50,7 +50,7 @@ class Fact(NamedTuple):
 
 
 @dataclass
-class Reading:
+class AttributeData:
     """The content of the file or folder `path`."""
 
     path: Path

@@ -4,14 +4,14 @@ import json
 from pathlib import Path
 from typing import Any
 
-from kgzsl.errors import KgzslError
-from kgzsl.sources.attributes.facts import Fact, Raw, Reading, Subject
-from kgzsl.tables import read_text
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.tables import read_text
+from kgzsl.sources.attributes.facts import AttributeData, Fact, Raw, Subject
 
 _RECORD = '{"c": {"id": "n02391049", "name": "zebra"}, "a": "has", "v": "stripes"}'
 
 
-def read_graph(path: Path) -> Reading:
+def read_graph(path: Path) -> AttributeData:
     """One fact for each record that has a value."""
     try:
         document = json.loads(read_text(path))
@@ -20,7 +20,7 @@ def read_graph(path: Path) -> Reading:
     records = document.get("@graph") if isinstance(document, dict) else document
     if not isinstance(records, list):
         raise KgzslError(f'{path} is not an Attribute Graph. It needs {{"@graph": [{_RECORD}]}}.')
-    reading = Reading(path)
+    reading = AttributeData(path)
     for number, record in enumerate(records, 1):
         try:
             subject = _subject(record["c"])

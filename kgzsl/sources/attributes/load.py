@@ -9,18 +9,18 @@ from tempfile import TemporaryDirectory
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kgzsl.errors import KgzslError, some
-from kgzsl.paths import StrPath
+from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.paths import StrPath
 from kgzsl.sources import traits
 from kgzsl.sources.attributes import benchmarks
 from kgzsl.sources.attributes.download import download, is_url, public
-from kgzsl.sources.attributes.facts import Fact, Raw, Reading, Subject, full_strength
+from kgzsl.sources.attributes.facts import AttributeData, Fact, Raw, Subject, full_strength
 from kgzsl.sources.attributes.graph import read_graph
 from kgzsl.sources.attributes.matching import Matcher
 from kgzsl.sources.attributes.table import read_table
 from kgzsl.sources.source import LoadReport, Source, file_source, save
 from kgzsl.store import KnowledgeStore
-from kgzsl.vocab import KG, RDF, RDFS, english, mint
+from kgzsl.store.vocab import KG, RDF, RDFS, english, mint
 
 THRESHOLD = 0.5
 _SINGLE_FILES = {".json", ".mat", ".csv", ".tsv", ".xlsx"}
@@ -89,7 +89,7 @@ def load_attributes(
     return LoadReport(source.name, len(triples), [*notes, *reading.notes, *matcher.notes()])
 
 
-def _open(location: str) -> tuple[Source, Reading]:
+def _open(location: str) -> tuple[Source, AttributeData]:
     """Read a path or URL. The source has no triples yet."""
     if not is_url(location):
         reading = _read(Path(location).expanduser().absolute())
@@ -110,7 +110,7 @@ def _open(location: str) -> tuple[Source, Reading]:
     return source, replace(reading, path=Path(source.name))
 
 
-def _read(path: Path) -> Reading:
+def _read(path: Path) -> AttributeData:
     if not path.exists():
         raise KgzslError(f"{path} does not exist. Check the path.")
     if path.is_dir():
@@ -135,7 +135,7 @@ def _only_file(folder: Path) -> Path:
     )
 
 
-def _distinct(reading: Reading) -> tuple[list[Fact], int]:
+def _distinct(reading: AttributeData) -> tuple[list[Fact], int]:
     """The facts without repeats, and the number of those."""
     facts: dict[tuple[Subject, Raw], Fact] = {}
     for fact in reading.facts:

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kgzsl.errors import KgzslError, some
-from kgzsl.paths import StrPath
+from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.paths import StrPath
+from kgzsl._util.tables import read_records
 from kgzsl.sources.attributes.facts import Subject
 from kgzsl.sources.known import KnownClasses, new_class, own_class, synset
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.names import AmbiguousClassError, name_key
-from kgzsl.tables import read_records
-from kgzsl.vocab import SKOS
+from kgzsl.store.vocab import SKOS
 
 _NOTES = {
     "unloaded": "Kept the attributes of {n} WordNet ids that are not loaded: {names}",

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 
-from kgzsl.errors import KgzslError, some
-from kgzsl.sources.attributes.facts import MISSING, Fact, Raw, Reading, Subject
-from kgzsl.tables import Row, below, column_key, number, read_rows
+from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.tables import Row, below, column_key, number, read_rows
+from kgzsl.sources.attributes.facts import MISSING, AttributeData, Fact, Raw, Subject
 
 # The headings that each role goes by, as `column_key` writes them.
 _HEADINGS = {
@@ -26,14 +26,14 @@ _NO = {"no", "n", "false", "none", "✗", "absent"}
 _BLANK = {"", "-", "\N{EN DASH}", "?", "na", "n/a", "#n/a", "nan", "null", "unknown"}
 
 
-def read_table(path: Path) -> Reading:
+def read_table(path: Path) -> AttributeData:
     """The facts of a CSV, TSV or xlsx file."""
     header, rows = _locate(path, read_rows(path))
     roles = [_role(heading) for heading in header]
     columns = {role: roles.index(role) for role in roles if role}
     if "class" not in columns and "wnid" not in columns:
         columns["class"] = 0
-    reading = Reading(path)
+    reading = AttributeData(path)
     if rows and _SUMMARY.fullmatch(last := next(filter(None, rows[-1]))):
         reading.notes.append(f"Ignored the last row, {last}.")
         rows = rows[:-1]
@@ -95,7 +95,9 @@ def _subject(path: Path, record: dict[str, str], row: Row) -> Subject:
     )
 
 
-def _read_long(reading: Reading, subjects: list[Subject], records: list[dict[str, str]]) -> None:
+def _read_long(
+    reading: AttributeData, subjects: list[Subject], records: list[dict[str, str]]
+) -> None:
     for subject, record in zip(subjects, records, strict=True):
         name, relation = record.get("attribute", ""), record.get("relation", "")
         value, strength = record.get("value"), record.get("strength")
@@ -117,7 +119,9 @@ def _read_long(reading: Reading, subjects: list[Subject], records: list[dict[str
                 _read_mark(reading, subject, raw, strength)
 
 
-def _read_column(reading: Reading, heading: str, cells: list[tuple[Subject, Raw, str]]) -> None:
+def _read_column(
+    reading: AttributeData, heading: str, cells: list[tuple[Subject, Raw, str]]
+) -> None:
     """Read a column of strengths, of yes and no, or of values such as red."""
     numbers = {number(cell) for *_, cell in cells} - {None, MISSING}
     for subject, raw, cell in cells:
@@ -134,7 +138,7 @@ def _read_column(reading: Reading, heading: str, cells: list[tuple[Subject, Raw,
             reading.facts += [Fact(subject, value, holds=True) for value in _split(cell, heading)]
 
 
-def _read_mark(reading: Reading, subject: Subject, raw: Raw, cell: str) -> None:
+def _read_mark(reading: AttributeData, subject: Subject, raw: Raw, cell: str) -> None:
     strength = number(cell.removesuffix("%"))
     if cell.casefold() in _BLANK or strength == MISSING:
         reading.empty += 1

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from pyoxigraph import NamedNode
 
-from kgzsl.progress import track
+from kgzsl._util.progress import track
 from kgzsl.sources.dbpedia import background
 from kgzsl.sources.dbpedia.endpoint import Endpoint
 from kgzsl.sources.dbpedia.entities import Entities
@@ -15,7 +15,7 @@ from kgzsl.sources.dbpedia.lookup import Hit, Lookup
 from kgzsl.sources.dbpedia.profiles import Profile
 from kgzsl.sources.dbpedia.titles import casings, title_of, unqualified
 from kgzsl.sources.dbpedia.verify import verify
-from kgzsl.vocab import DBO, RDFS, english
+from kgzsl.store.vocab import DBO, RDFS, english
 
 _LABEL_BATCH = 1500  # Virtuoso slows down with more, and refuses about 4,000
 _QUALIFIERS = 6

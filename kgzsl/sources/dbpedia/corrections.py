@@ -5,14 +5,14 @@ from urllib.parse import unquote
 
 from pyoxigraph import NamedNode
 
-from kgzsl.errors import KgzslError, some
-from kgzsl.paths import StrPath
+from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.paths import StrPath
+from kgzsl._util.tables import read_records, read_rows
 from kgzsl.sources.dbpedia.profiles import Catalogue
 from kgzsl.sources.dbpedia.titles import node_of
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.names import UnknownClassError
-from kgzsl.tables import read_records, read_rows
-from kgzsl.vocab import class_id, wordnet_node
+from kgzsl.store.vocab import class_id, wordnet_node
 
 Corrections = dict[NamedNode, NamedNode | None]  # None forbids a link
 

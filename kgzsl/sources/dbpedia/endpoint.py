@@ -12,13 +12,13 @@ from pyoxigraph import Literal, NamedNode, Triple
 from SPARQLWrapper import JSON, POST, SPARQLWrapper
 from SPARQLWrapper.SPARQLExceptions import SPARQLWrapperException
 
-from kgzsl.batching import batched
-from kgzsl.errors import KgzslError
-from kgzsl.progress import track
+from kgzsl._util.batching import batched
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.progress import track
 from kgzsl.sources.dbpedia import session
 from kgzsl.sources.dbpedia.session import RESUME, PartialReplyError, Session, web_address
 from kgzsl.store.queries import Queries
-from kgzsl.vocab import PREFIXES
+from kgzsl.store.vocab import PREFIXES
 
 Value = NamedNode | Literal
 Row = tuple[tuple[str, str, str | None, str | None], ...]  # each term's kind, text, tag and type

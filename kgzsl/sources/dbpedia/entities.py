@@ -10,7 +10,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 from kgzsl.sources.dbpedia.endpoint import Endpoint
 from kgzsl.sources.dbpedia.lead import Lead, defining_part, read_lead
 from kgzsl.sources.dbpedia.titles import is_resource, title_of, unqualified
-from kgzsl.vocab import DBO, PREFIXES, RDF, RDFS, english, local_name
+from kgzsl.store.vocab import DBO, PREFIXES, RDF, RDFS, english, local_name
 
 _BATCH = 100
 _MAX_REDIRECTS = 5

@@ -8,7 +8,7 @@ from pyoxigraph import NamedNode, Triple
 from kgzsl.sources.dbpedia.endpoint import Endpoint
 from kgzsl.sources.dbpedia.entities import Entities, Entity
 from kgzsl.sources.dbpedia.titles import is_resource
-from kgzsl.vocab import OWL, PREFIXES, RDF, RDFS, SKOS, local_name
+from kgzsl.store.vocab import OWL, PREFIXES, RDF, RDFS, SKOS, local_name
 
 _NEIGHBOUR_BATCH = 200
 # These would add classes to the store, merge its classes, or speak for kgzsl.

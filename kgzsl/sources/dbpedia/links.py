@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kgzsl.vocab import KG, OWL, RDF, mint
+from kgzsl.store.vocab import KG, OWL, RDF, mint
 
 _MARGIN = 0.01  # closer confidences than this do not tell two classes apart
 

@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 from pyoxigraph import NamedNode
 
-from kgzsl.errors import KgzslError, some
-from kgzsl.paths import StrPath
-from kgzsl.progress import track
+from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.paths import StrPath
+from kgzsl._util.progress import track
 from kgzsl.sources.dbpedia.candidates import propose
 from kgzsl.sources.dbpedia.corrections import Corrections, read_corrections
 from kgzsl.sources.dbpedia.endpoint import Endpoint
@@ -21,7 +21,7 @@ from kgzsl.sources.dbpedia.session import Session
 from kgzsl.sources.dbpedia.titles import title_of
 from kgzsl.sources.source import LoadReport, Source, save
 from kgzsl.store import KnowledgeStore
-from kgzsl.vocab import class_id, mint
+from kgzsl.store.vocab import class_id, mint
 
 PUBLIC_ENDPOINT = "https://dbpedia.org/sparql"
 PUBLIC_LOOKUP = "https://lookup.dbpedia.org/api/search"

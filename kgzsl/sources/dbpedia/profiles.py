@@ -11,7 +11,7 @@ from kgzsl.sources.dbpedia.background import Synset
 from kgzsl.sources.dbpedia.lead import keys, phrase_keys
 from kgzsl.sources.dbpedia.titles import is_resource
 from kgzsl.store import KnowledgeStore
-from kgzsl.vocab import class_id, is_synset, wordnet_node
+from kgzsl.store.vocab import class_id, is_synset, wordnet_node
 
 
 @dataclass(frozen=True)
@@ -38,22 +38,22 @@ class Catalogue:
             self._names[row["class"]].update([name.value.strip()] if english else [])
         self._all = set(self._names)
         self._classes.lookups.expect(self._names)
-        self._twins: dict[NamedNode, set[NamedNode]] = {}
+        self._equivalents: dict[NamedNode, set[NamedNode]] = {}
         for row in store.select("dbpedia/same"):
             if row["graph"] not in ignored:
                 merged = self._same(row["a"]) | self._same(row["b"])
-                self._twins |= dict.fromkeys(merged, merged)
+                self._equivalents |= dict.fromkeys(merged, merged)
 
     def classes(self, roots: list[NamedNode]) -> list[NamedNode]:
         """The classes under `roots`, or all if there are none."""
-        tops = {twin for root in roots for twin in self._same(root)}
+        tops = {same for root in roots for same in self._same(root)}
         chosen = (n for n in self._all if not tops or tops & self._classes.ancestors(n).keys())
         return sorted({self.representative(node) for node in chosen}, key=str)
 
     def representative(self, node: NamedNode) -> NamedNode:
-        """The one of a class and its twins that carries the link: a synset, if there is one."""
-        twins = self._same(node) & self._all
-        return min(twins, key=lambda n: (not is_synset(n), n.value), default=node)
+        """Which of a class and its equivalents carries the link: a synset, if there is one."""
+        equivalents = self._same(node) & self._all
+        return min(equivalents, key=lambda n: (not is_synset(n), n.value), default=node)
 
     def stated_entities(self, node: NamedNode) -> set[NamedNode]:
         """The DBpedia entities that another source already gives for a class."""
@@ -82,13 +82,13 @@ class Catalogue:
         )
 
     def _same(self, node: NamedNode) -> set[NamedNode]:
-        return self._twins.get(node, {node})
+        return self._equivalents.get(node, {node})
 
     def _label(self, node: NamedNode) -> str:
         return self._classes.label(node).replace("_", " ")
 
     def _called(self, node: NamedNode) -> list[str]:
-        others = sorted(name for twin in self._same(node) for name in self._names[twin] if name)
+        others = sorted(name for same in self._same(node) for name in self._names[same] if name)
         return list(dict.fromkeys([self._label(node), *others]))
 
     def _ancestors(self, node: NamedNode) -> list[NamedNode]:
@@ -96,8 +96,8 @@ class Catalogue:
 
     def _senses(self, node: NamedNode) -> list[Synset]:
         """The synset that a class is, or else those that its ancestors and gloss point to."""
-        for twin in sorted(self._same(node), key=str):
-            if wordnet_node(wnid := class_id(twin)) and (s := background.synset_at(int(wnid[1:]))):
+        for same in sorted(self._same(node), key=str):
+            if wordnet_node(wnid := class_id(same)) and (s := background.synset_at(int(wnid[1:]))):
                 return [s]
         above = keys(*(name for n in self._ancestors(node) for name in self._called(n)))
         return background.fitting_senses(self._called(node), above) or background.fitting_senses(

@@ -13,9 +13,9 @@ from uuid import uuid4
 
 from SPARQLWrapper.SPARQLExceptions import EndPointInternalError, SPARQLWrapperException
 
-from kgzsl.errors import KgzslError
-from kgzsl.paths import cache_dir
-from kgzsl.progress import log
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.paths import cache_dir
+from kgzsl._util.progress import log
 
 T = TypeVar("T")
 

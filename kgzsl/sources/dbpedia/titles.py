@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote
 
 from pyoxigraph import NamedNode
 
-from kgzsl.vocab import PREFIXES
+from kgzsl.store.vocab import PREFIXES
 
 RESOURCES = PREFIXES["dbr"]
 

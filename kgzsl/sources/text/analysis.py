@@ -6,8 +6,8 @@ from contextlib import redirect_stdout
 from functools import cache
 from typing import Any
 
-from kgzsl.progress import track
-from kgzsl.resources import spacy_model_dir
+from kgzsl._util.progress import track
+from kgzsl.sources.resources import spacy_model_dir
 from kgzsl.sources.text.cues import is_prose
 from kgzsl.sources.text.keywords import Keyword, keywords
 from kgzsl.sources.text.sentences import mine

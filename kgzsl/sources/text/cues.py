@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Collection
 from itertools import dropwhile
 
-from kgzsl.paths import ONTOLOGIES
+from kgzsl._util.paths import ONTOLOGIES
 from kgzsl.sources.traits.ontology import LISTS
 from kgzsl.sources.traits.words import respell
 

@@ -21,7 +21,7 @@ _ORGANS = {"external_body_part.n.01", "plant_organ.n.01", "horny_structure.n.01"
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedList:
     """The traits of a list, and the words after it. None are left if the subject may change."""
 
     traits: list[Trait]
@@ -67,18 +67,18 @@ def _is_noun(word: str) -> bool:
     return is_content and part_of_speech(word) in ("n", "v")
 
 
-def read_parts(words: Words) -> Reading:
+def read_parts(words: Words) -> ParsedList:
     items, rest = _split(words, _is_noun)
     qualified = {*rest[:1], " ".join(rest[:2])} & _QUALIFIERS
     traits: list[Trait] = []
     for item in items[:-1] if qualified else items:
         if CUES["negations"] & {*item} or item[0] in CUES["doubts"]:
-            return Reading(traits, [])
+            return ParsedList(traits, [])
         traits += filter(None, [_part(item)])
     # What a coat has, its wearer has; what a leaf or a tail has, only that part has.
     last = items[-1][-1] if items else ""
     on_topic = last in CUES["wholes"] if rest[:1] == ["with"] else _is_organ(last)
-    return Reading(traits, rest if on_topic else [])
+    return ParsedList(traits, rest if on_topic else [])
 
 
 def _is_organ(noun: str) -> bool:
@@ -125,21 +125,21 @@ def _ends_place(word: str) -> bool:
     return word not in CUES["settings"] and (word[0].isupper() or is_listed or _is_noun(word))
 
 
-def read_places(words: Words, at_home: bool) -> Reading:
+def read_places(words: Words, at_home: bool) -> ParsedList:
     """`at_home` says that the opener is a verb of living, so that trees count as a habitat."""
     items, rest = _split(words, _ends_place)
     traits: list[Trait] = []
     for item in filter(None, (skip(item, _PADDING) for item in items)):
         if CUES["doubts"] & {*item} or "or" in item:
-            return Reading(traits, [])
+            return ParsedList(traits, [])
         if item in (["North"], ["South"], ["Central"]) and items[-1][-1] == "America":
             item = [*item, "America"]
         harmless = item[-1] in CUES["edges"] | CUES["areas"] | LISTS["directions"]
         if found := _place(item) or _habitat(item, at_home):
             traits.append(found)
         elif not (harmless or item[-1][0].isupper()):
-            return Reading(traits, [])
-    return Reading(traits, ["of", *rest[1:]] if rest[:1] == ["in"] else rest)
+            return ParsedList(traits, [])
+    return ParsedList(traits, ["of", *rest[1:]] if rest[:1] == ["in"] else rest)
 
 
 def _place(item: Words) -> Trait | None:
@@ -163,7 +163,7 @@ def _habitat(item: Words, at_home: bool) -> Trait | None:
     return known_habitat([*CUES["settings"] & {*before[-1:]}, *item[-size:]])
 
 
-def read_foods(words: Words) -> Reading:
+def read_foods(words: Words) -> ParsedList:
     items, rest = _split(words, _is_noun)
     traits = []
     for item in items:
@@ -178,4 +178,4 @@ def read_foods(words: Words) -> Reading:
             traits.append(diet([*before[-1:], noun]))
         elif all(map(is_adjective, before)):
             traits.append(diet([noun]))
-    return Reading(traits, rest if rest[:1] in (["and"], [","]) else [])
+    return ParsedList(traits, rest if rest[:1] in (["and"], [","]) else [])

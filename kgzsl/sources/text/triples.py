@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kgzsl.cache import cached
-from kgzsl.links import reachable
-from kgzsl.paths import ONTOLOGIES
-from kgzsl.resources import SPACY_MODEL
+from kgzsl._util.cache import cached
+from kgzsl._util.paths import ONTOLOGIES
+from kgzsl._util.traversal import reachable
+from kgzsl.sources.resources import SPACY_MODEL
 from kgzsl.sources.statements import english_texts, having, parents_of
-from kgzsl.vocab import DBO, DCT, KG, OWL, RDF, RDFS, SKOS, english, local_name, mint
+from kgzsl.store.vocab import DBO, DCT, KG, OWL, RDF, RDFS, SKOS, english, local_name, mint
 
 if TYPE_CHECKING:
     from kgzsl.sources.traits import Trait

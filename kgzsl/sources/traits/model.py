@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pyoxigraph import Literal, NamedNode, Triple
 
 from kgzsl.sources.traits.ontology import DEFAULT_VERBS, IDIOMS
-from kgzsl.vocab import KG, RDF, RDFS, english, mint
+from kgzsl.store.vocab import KG, RDF, RDFS, english, mint
 
 # A wording has one kind, whether an idiom or a rule gives it.
 _IDIOM_KINDS = {(verb, complement): kind for kind, verb, complement in IDIOMS.values()}

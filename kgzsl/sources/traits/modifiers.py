@@ -40,7 +40,9 @@ def _joint(unit: str, before: str, word: str, listing: bool) -> str:
         return " "
     last = unit.split()[-1].rpartition("-and-")[2]
     if last in LISTS["shades"]:
-        return " and " if before == "and" else " " * is_colour(word)
+        if before == "and":
+            return " and "
+        return " " if is_colour(word) else ""
     if not (is_colour(last) and is_colour(word)):
         return ""
     # WordNet writes lists without commas: "white black and grey".

@@ -4,8 +4,8 @@ import tomllib
 
 import pyoxigraph as ox
 
-from kgzsl.paths import ONTOLOGIES
-from kgzsl.vocab import KG, PREFIXES
+from kgzsl._util.paths import ONTOLOGIES
+from kgzsl.store.vocab import KG, PREFIXES
 
 KINDS_FILE = ONTOLOGIES / "traits.ttl"
 WORDS_FILE = ONTOLOGIES / "trait-words.toml"

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from kgzsl.errors import KgzslError
+from kgzsl._util.errors import KgzslError
 from kgzsl.sources.traits.aspects import ASPECTS, of_kind, of_part
 from kgzsl.sources.traits.model import Trait, trait
 from kgzsl.sources.traits.ontology import CUES, LISTS

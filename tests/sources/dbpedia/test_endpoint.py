@@ -16,7 +16,7 @@ from kgzsl.sources.dbpedia import load_dbpedia, session
 from kgzsl.sources.dbpedia.endpoint import Endpoint
 from kgzsl.sources.dbpedia.titles import node_of
 from kgzsl.store.queries import Queries
-from kgzsl.vocab import english
+from kgzsl.store.vocab import english
 from tests.sources.dbpedia.helpers import linked
 
 HUB = [NamedNode("urn:test:hub")]

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 import kgzsl
 from benchmarks.linking import score
-from kgzsl.paths import ONTOLOGIES
+from kgzsl._util.paths import ONTOLOGIES
 from kgzsl.sources.dbpedia import load, load_dbpedia
 from kgzsl.sources.dbpedia.links import Link, Naming, one_to_one
 from kgzsl.sources.dbpedia.titles import node_of, title_of
-from kgzsl.vocab import mint
+from kgzsl.store.vocab import mint
 from tests.sources.dbpedia.helpers import linked
 
 IN_DBPEDIA = "GRAPH <urn:kgzsl:graph:dbpedia>"

@@ -1,0 +1,28 @@
+"""A per-user cache of what models compute from texts, so that each text is processed once."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+
+from kgzsl._util.paths import cache_dir
+
+_SCHEMA = "CREATE TABLE IF NOT EXISTS results (job, text, result, PRIMARY KEY (job, text))"
+
+
+def cached(
+    job: str, texts: Sequence[str], compute: Callable[[list[str]], Iterable[bytes]]
+) -> list[bytes]:
+    """Return one result for each text, calling `compute` once on those that are new.
+
+    `job` must name all else that the result depends on, such as the model and its version.
+    """
+    with closing(sqlite3.connect(cache_dir() / "texts.sqlite", timeout=60)) as db:
+        db.execute(_SCHEMA)
+        lookup = "SELECT text, result FROM results WHERE job = ? AND text = ?"
+        results = dict(row for text in texts for row in db.execute(lookup, (job, text)))
+        if new := [text for text in dict.fromkeys(texts) if text not in results]:
+            results.update(zip(new, compute(new), strict=True))
+            with db:
+                rows = ((job, text, results[text]) for text in new)
+                db.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", rows)
+    return [results[text] for text in texts]

@@ -1,0 +1,1 @@
+"""The classic zero-shot learners that the papers compare with."""

@@ -1,0 +1,1 @@
+"""The graph networks, which regress the seen classifiers from node vectors."""

@@ -1,0 +1,1 @@
+"""Trained models: they score features, and save and load themselves."""

@@ -1,5 +1,0 @@
-"""Check a store: its shapes with SHACL, and its logic with HermiT."""
-
-from kgzsl.validation.report import CheckReport, check
-
-__all__ = ["CheckReport", "check"]
