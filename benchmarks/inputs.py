@@ -41,9 +41,9 @@ def unseen_list(path, data):
 
 
 def _seen():
-    from kgzsl.encoders.pretrained import trained_wnids
+    from kgzsl.encoders.backbones import trained_wnids
 
-    return trained_wnids(defaults.BACKBONE)
+    return trained_wnids(defaults.PAPERS_BACKBONE)
 
 
 def _unseen(data):

@@ -11,8 +11,8 @@ from kgzsl.store import ClassRef, KnowledgeStore, Run
 if TYPE_CHECKING:
     from kgzsl.adding import add, add_table
     from kgzsl.checks import check
+    from kgzsl.classify.classifier import Classifier, predict
     from kgzsl.classify.evaluation import evaluate
-    from kgzsl.classify.predicting import predict
     from kgzsl.datasets.embedding import embed
     from kgzsl.learn.training import train
     from kgzsl.sources.attributes import load_attributes
@@ -26,9 +26,10 @@ if TYPE_CHECKING:
 _DEFERRED = {
     "add": "adding",
     "add_table": "adding",
+    "Classifier": "classify.classifier",
     "embed": "datasets.embedding",
     "evaluate": "classify.evaluation",
-    "predict": "classify.predicting",
+    "predict": "classify.classifier",
     "Report": "web",
     "report": "web",
     "train": "learn.training",
@@ -42,6 +43,7 @@ _DEFERRED = {
 
 __all__ = [
     "ClassRef",
+    "Classifier",
     "KgzslError",
     "KnowledgeStore",
     "Report",

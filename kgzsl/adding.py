@@ -5,12 +5,15 @@ from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode, Triple
 
+from kgzsl._util.devices import choose_device
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import log
-from kgzsl.encoders.backbone import Backbone
-from kgzsl.encoders.photos import find_photos
+from kgzsl.encoders.backbones import load_encoder
+from kgzsl.encoders.batches import embed_at_once
+from kgzsl.encoders.finding import find_photos
 from kgzsl.learn.refresh import refresh
+from kgzsl.model.stored import load_model
 from kgzsl.sources.known import new_class, own_class
 from kgzsl.sources.source import Source, save
 from kgzsl.sources.taxonomy import load_taxonomy
@@ -29,12 +32,12 @@ def add(
     description: str = "",
     attributes: Iterable[str] = (),
     images: StrPath | None = None,
-    run: str | None = None,
+    run: str | Run | None = None,
 ) -> ClassRef:
-    """Add a class, in place of an earlier `add` of that name. A kernel run can use it at once.
+    """Add a class, in place of an earlier `add` of that name. The default run can use it at once.
 
     `images` is a photo or a folder of a few, which refine its classifier. With `images` alone,
-    `name` is an unseen class that the store already has.
+    `name` is a class that the store already has.
     """
     parents = [parent] if isinstance(parent, str) else list(parent)
     if not parents and (description or attributes or not images):
@@ -52,7 +55,9 @@ def add(
     return ref
 
 
-def add_table(store: KnowledgeStore, path: StrPath, *, run: str | None = None) -> list[ClassRef]:
+def add_table(
+    store: KnowledgeStore, path: StrPath, *, run: str | Run | None = None
+) -> list[ClassRef]:
     """Add the classes of a table of name, parent and description, as `load_taxonomy` reads it."""
     with store.staged() as draft:
         trained = _run_to_extend(draft, run)
@@ -63,13 +68,13 @@ def add_table(store: KnowledgeStore, path: StrPath, *, run: str | None = None) -
     return sorted(map(store.classes.ref, added), key=str)
 
 
-def _run_to_extend(store: KnowledgeStore, name: str | None) -> Run | None:
+def _run_to_extend(store: KnowledgeStore, name: str | Run | None) -> Run | None:
     has_run = store.exists and any(store.select("runs"))
     return Run(store, name, quiet=True) if has_run or name else None
 
 
 def _extend(store: KnowledgeStore, run: Run | None, added: list[NamedNode]) -> None:
-    if run and run.settings["model"] == "kernel":
+    if run and load_model(run).takes_new_classes:
         log.info("%s", refresh(store, run, added))
     elif run:
         log.warning("The run %s is now stale: its learner needs `kgzsl train` again", run.name)
@@ -101,17 +106,18 @@ def _save_class(
 
 def _save_photos(store: KnowledgeStore, ref: ClassRef, images: StrPath, run: Run | None) -> None:
     """Keep the photos' features as a source, so that later runs on this backbone use them too."""
-    if not run or run.settings["model"] != "kernel" or run.is_seen(ref.node):
-        raise KgzslError("Photos refine an unseen class of a kernel run. Run `kgzsl train` first.")
-    backbone = Backbone(run.settings["backbone"])
-    batch = backbone.features(find_photos([images]))
+    if not run or not load_model(run).takes_new_classes:
+        raise KgzslError("Photos refine a class of a blend or kernel run. Train one first.")
+    if run.is_seen(ref.node) and not run.facts:
+        raise KgzslError(f"{ref} is a seen class, which a kernel run cannot refine. Use blend.")
+    batch = embed_at_once(load_encoder(run.backbone, choose_device()), find_photos([images]))
     if batch.broken:
         raise KgzslError(f"Nothing was added. {batch.broken[0]}")
     graph = mint("graph", "photos", ref.iri)
     with store.write() as transaction:
         triples = [
             Triple(ref.node, KG.examplePhotos, graph),
-            Triple(graph, KG.backbone, Literal(backbone.name)),
+            Triple(graph, KG.backbone, Literal(run.backbone)),
             Triple(graph, KG.arrays, transaction.save_arrays({"features": batch.features.numpy()})),
         ]
         transaction.replace(graph, [*triples, *provenance(graph, KG.Source, f"{ref.label} photos")])

@@ -1,7 +1,7 @@
 """Defaults that the command line shows without importing torch."""
 
-MODEL = "kernel"
-BACKBONE = "resnet50.tv_in1k"
-VECTORS = "gloss"
-TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+BACKBONE = "google/siglip2-base-patch16-224"
+PAPERS_BACKBONE = "resnet50.tv_in1k"
 UNKNOWN_BACKBONE = "unknown"  # of a run on features that came without a tag
+TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"  # beside a backbone that reads no text
+PROMPT = "a photo of a {}"

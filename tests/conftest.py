@@ -75,15 +75,15 @@ def cli():
 
 @pytest.fixture(scope="session")
 def trained_master(animals_master, tmp_path_factory):
-    """WordNet's animals with a default run, for tests that only read."""
+    """WordNet's animals with the papers' kernel run, for tests that only read."""
     store = copy_of(animals_master, tmp_path_factory.mktemp("trained") / "store")
-    kgzsl.train(store, device="cpu")
+    kgzsl.train(store, "kernel", device="cpu")
     return store
 
 
 @pytest.fixture
 def trained(trained_master, tmp_path):
-    """WordNet's animals with a default run, in a copy that the test may change."""
+    """WordNet's animals with the papers' kernel run, in a copy that the test may change."""
     return copy_of(trained_master, tmp_path / "trained")
 
 

@@ -7,7 +7,7 @@ from kgzsl import KgzslError
 
 @pytest.fixture
 def trained_cats(cats):
-    kgzsl.train(cats, run="run")
+    kgzsl.train(cats, "kernel", run="run")
     return cats
 
 
@@ -49,7 +49,7 @@ def test_a_few_photos_raise_their_class_and_outlast_training(trained_cats, photo
     before = score()
     kgzsl.add(trained_cats, "serval", images=photos[0].parent)
     assert (refined := score()) > before
-    kgzsl.train(trained_cats)
+    kgzsl.train(trained_cats, "kernel")
     assert score() == pytest.approx(refined, abs=0.01)
 
 
@@ -76,7 +76,7 @@ def test_a_failed_add_changes_nothing(trained_cats, tmp_path):
 
 def test_adding_to_an_older_run_leaves_the_latest_the_latest(cats):
     for name in ["old", "new"]:
-        kgzsl.train(cats, run=name)
+        kgzsl.train(cats, "kernel", run=name)
     added = kgzsl.add(cats, "sand cat of Arabia", parent="wildcat", run="old")
     assert added.node in kgzsl.Run(cats, "old").unseen
     assert kgzsl.Run(cats).name == "new"

@@ -13,8 +13,9 @@ from benchmarks.__main__ import main
 from benchmarks.measure import GB, Cost, run_python
 from benchmarks.rows import beside
 from benchmarks.sides import nltk_graph, timm_loop
-from kgzsl.defaults import BACKBONE
-from kgzsl.encoders.backbone import Backbone
+from kgzsl.defaults import PAPERS_BACKBONE
+from kgzsl.encoders.backbones import load_encoder
+from kgzsl.encoders.batches import embed_at_once
 from kgzsl.encoders.folding import fold_batch_norms
 
 
@@ -66,14 +67,11 @@ def test_load_wordnet_stores_the_triples_that_nltk_gives(store, tmp_path):
     assert ours == set(ox.parse(plain, ox.RdfFormat.N_TRIPLES))
 
 
-def test_the_backbone_gives_the_plain_loops_features_and_keeps_its_head(photo):
+def test_the_backbone_gives_the_plain_loops_features(photo):
     paths = [photo(f"{seed}.png", seed) for seed in range(3)]
-    backbone = Backbone(BACKBONE)
-    head = backbone.classifiers()
-    batch = backbone.features(paths)
+    batch = embed_at_once(load_encoder(PAPERS_BACKBONE, torch.device("cpu")), paths)
     (plain,) = timm_loop._outputs(paths, "cpu", num_classes=0)
     assert (batch.features - plain).norm() < 0.05 * plain.norm()
-    assert torch.equal(backbone.classifiers(), head)
 
 
 @pytest.mark.parametrize(("name", "folds"), [("resnet18", True), ("test_efficientnet", False)])
@@ -85,6 +83,6 @@ def test_folding_keeps_a_models_outputs(name, folds):
             parameter += torch.randn_like(parameter) / 20
         model(x)  # gives the norms their statistics
         before = model.eval()(x)
-        fold_batch_norms(model)
+        model = fold_batch_norms(model, 64)
         assert (model(x) - before).norm() < 1e-4 * before.norm()
     assert any(isinstance(layer, torch.nn.BatchNorm2d) for layer in model.modules()) != folds

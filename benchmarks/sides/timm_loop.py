@@ -7,12 +7,12 @@ import timm
 import torch
 from PIL import Image
 
-from kgzsl.defaults import BACKBONE
+from kgzsl.defaults import PAPERS_BACKBONE
 
 
 @torch.inference_mode()
 def _outputs(paths, device, **options):
-    model = timm.create_model(BACKBONE, pretrained=True, **options).eval().to(device)
+    model = timm.create_model(PAPERS_BACKBONE, pretrained=True, **options).eval().to(device)
     transform = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
     for start in range(0, len(paths), 32):
         images = [transform(Image.open(path).convert("RGB")) for path in paths[start : start + 32]]

@@ -4,8 +4,10 @@ import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 
+from kgzsl._util.batching import batched
 from kgzsl._util.paths import cache_dir
 
+_SAVED_TOGETHER = 1024  # results, which is the most work that an interruption loses
 _SCHEMA = "CREATE TABLE IF NOT EXISTS results (job, text, result, PRIMARY KEY (job, text))"
 
 
@@ -21,8 +23,9 @@ def cached(
         lookup = "SELECT text, result FROM results WHERE job = ? AND text = ?"
         results = dict(row for text in texts for row in db.execute(lookup, (job, text)))
         if new := [text for text in dict.fromkeys(texts) if text not in results]:
-            results.update(zip(new, compute(new), strict=True))
-            with db:
-                rows = ((job, text, results[text]) for text in new)
-                db.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", rows)
+            for batch in batched(zip(new, compute(new), strict=True), _SAVED_TOGETHER):
+                results.update(batch)
+                with db:
+                    rows = ((job, text, result) for text, result in batch)
+                    db.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", rows)
     return [results[text] for text in texts]

@@ -1,22 +1,60 @@
 """Choose the device that torch computes on."""
 
 import re
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import TypeVar
 
 import torch
+from torch import Tensor
 
 from kgzsl._util.errors import KgzslError
+from kgzsl._util.progress import log
+
+T = TypeVar("T")
 
 
 def choose_device(name: str = "auto") -> torch.device:
-    """`cpu`, `cuda`, `cuda:N`, or `auto` for a GPU where there is one."""
+    """`cpu`, `cuda`, `cuda:N`, or `auto` for a GPU where there is one that works."""
     if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
+        if not torch.cuda.is_available():
+            return torch.device("cpu")
+        if fault := _fault(torch.device("cuda")):
+            log.warning("Using the CPU, since torch cannot compute on the GPU: %s", fault)
+        return torch.device("cpu" if fault else "cuda")
     if not re.fullmatch(r"cpu|cuda(:\d+)?", name):
         raise KgzslError(f"Unknown device {name!r}. Choose cpu, cuda, cuda:N or auto.")
     device = torch.device(name)
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise KgzslError(f"torch finds no GPU for {name!r} on this machine. Use --device cpu.")
+        raise KgzslError(f"torch finds no GPU for {name!r} on this machine. Use the device cpu.")
+    if device.type == "cuda" and (fault := _fault(device)):
+        raise KgzslError(
+            f"torch cannot compute on {name}: {fault}. "
+            "Install a torch that suits the GPU and its driver, or use the device cpu."
+        )
     return device
+
+
+@cache
+def _fault(gpu: torch.device) -> str | None:
+    """torch also lists a GPU that it has no kernels for, or whose driver is too old."""
+    try:
+        ones = torch.ones(2, 2, device=gpu)
+        (ones @ ones).sum().item()
+    except (RuntimeError, AssertionError) as error:
+        return str(error).strip().partition("\n")[0] or type(error).__name__
+    return None
+
+
+def in_memory(compute: Callable[[Sequence[T]], Tensor], batch: Sequence[T]) -> Tensor:
+    """`compute(batch)`, by halves for as long as the GPU's memory runs out."""
+    try:
+        return compute(batch)
+    except torch.OutOfMemoryError as error:
+        if len(batch) == 1:
+            raise KgzslError("The GPU's memory is full. Free some, or use the CPU.") from error
+    middle = len(batch) // 2
+    return torch.cat([in_memory(compute, half) for half in (batch[:middle], batch[middle:])])
 
 
 def has_bfloat16(device: torch.device) -> bool:
@@ -24,3 +62,7 @@ def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.cpu._is_avx512_bf16_supported()
+
+
+def fastest_dtype(device: torch.device) -> torch.dtype:
+    return torch.bfloat16 if has_bfloat16(device) else torch.float32

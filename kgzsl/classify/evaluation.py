@@ -16,6 +16,7 @@ from kgzsl.classify.metrics import Evaluation, Ranks
 from kgzsl.classify.scorer import Scorer
 from kgzsl.datasets import open_dataset
 from kgzsl.model.scoring import true_ranks
+from kgzsl.model.training_photos import training_photos
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 
 
@@ -25,14 +26,15 @@ def evaluate(
     *,
     labels: StrPath | None = None,
     generalized: bool = False,
-    run: str | None = None,
+    run: str | Run | None = None,
     device: str = "auto",
 ) -> Evaluation:
     """Score a folder that holds one folder of photos for each class, or a file of features.
 
     The candidates are the unseen classes that have photos. `generalized` adds every seen class
-    as a candidate, and the seen classes' photos as test photos. `labels` is a table that maps a
-    `name` in the data to a `wnid`, and limits the run to those names.
+    as a candidate, and the seen classes' photos as test photos. If all classes with photos are
+    seen, those are the candidates. `labels` is a table that maps a `name` in the data to a `wnid`,
+    and limits the run to those names. A photo that the run learned from is never scored.
     """
     trial = Trial(Run(store, run), data, labels, generalized)
     outcomes: Counter[tuple[int, ...]] = Counter()  # by true column, its rank, and best column
@@ -50,7 +52,7 @@ def evaluate(
             covered[truth] += photos
     hierarchical = [covered[ref] / own.total() for ref, own in ranks.items()]
     unseen_ranks = {ref: ranks.pop(ref) for ref in trial.unseen if ref in ranks}
-    if not unseen_ranks:
+    if not hierarchical or (trial.unseen and not unseen_ranks):
         raise KgzslError(f"No photo of an unseen class in {data} could be scored. Check them.")
     return Evaluation(
         unseen_ranks,
@@ -59,6 +61,8 @@ def evaluate(
         generalized,
         trial.run.split_hash,
         trial.data.unreadable,
+        len(trial.candidates),
+        trial.run.unseen_means,
     )
 
 
@@ -68,34 +72,49 @@ class Trial:
     def __init__(self, run: Run, data: StrPath, labels: StrPath | None, generalized: bool) -> None:
         self.run = run
         self.data = open_dataset(data)
-        self.data.require_backbone(run.settings["backbone"])
+        self.data.require_backbone(run.backbone)
         self._classes = self.data.classes(labels, run.find)
         refs = list(dict.fromkeys(self._classes.values()))
         if unknown := [ref for ref in refs if ref.node not in run.classes]:
             log.warning("Leaving out %s: the run %s has no such class", some(unknown), run.name)
         seen = [ref for ref in refs if run.is_seen(ref.node)]
         self.unseen = [ref for ref in refs if ref not in seen and ref not in unknown]
-        if not self.unseen:
-            raise KgzslError(f"{data} has no class that is unseen in the run {run.name}. Add one.")
-        if seen and not generalized:
-            log.info("Leaving out %d seen classes; --generalized includes them", len(seen))
-        elif (
-            seen and not self.data.unseen and run.settings.get("data") == str(Path(data).resolve())
-        ):
-            raise KgzslError(
-                f"The run {run.name} was trained on the seen classes' photos in {data}, so they "
-                "cannot test it. Evaluate on other photos, or leave out --generalized."
-            )
-        self.candidates = [
-            *self.unseen,
-            *run.store.classes.refs(run.seen if generalized else []),
-        ]
+        if not self.unseen and not seen:
+            raise KgzslError(f"{data} has no class of the run {run.name}. Train again with them.")
+        if seen and self.unseen and not generalized:
+            log.info("Leaving out %d seen classes; a generalized evaluation has them", len(seen))
+        elif seen and not self.data.unseen and run.options.get("data") == str(Path(data).resolve()):
+            raise self._only_training_photos()  # kgzsl 0.1 kept the path, and no sketches
+        others = run.store.classes.refs(run.seen) if generalized else [] if self.unseen else seen
+        self.candidates = [*self.unseen, *others]
         self.scorer = Scorer(run, [ref.node for ref in self.candidates])
 
     def batches(self, device: str = "auto") -> Iterator[tuple[Tensor, Tensor]]:
         """Features, and each row's true class as a position in `candidates`."""
         position = {ref: column for column, ref in enumerate(self.candidates)}
         columns = {name: position[ref] for name, ref in self._classes.items() if ref in position}
-        backbone = self.run.settings["backbone"]
-        for features, names in self.data.batches(columns, "test", backbone, choose_device(device)):
-            yield features, torch.tensor([columns[name] for name in names])
+        learned = training_photos(self.run)
+        left_out, scored = Counter[ClassRef](), set[ClassRef]()
+        for features, names in self.data.batches(
+            columns, "test", self.run.backbone, choose_device(device)
+        ):
+            truths = torch.tensor([columns[name] for name in names])
+            is_new = torch.ones(len(names), dtype=torch.bool)
+            for column in truths.unique().tolist():
+                ref, own = self.candidates[column], truths == column
+                is_new[own] = ~learned.recognises(features[own], ref.node)
+                left_out[ref] += int((~is_new[own]).sum())
+                scored |= {ref} if is_new[own].any() else set()
+            if is_new.any():
+                yield features[is_new], truths[is_new]
+        for side in (set(self.unseen), set(self.candidates) - set(self.unseen)):
+            if side & left_out.keys() and not side & scored:
+                raise self._only_training_photos()
+        if count := left_out.total():
+            log.warning("Leaving out %d photos that the run %s learned from", count, self.run.name)
+
+    def _only_training_photos(self) -> KgzslError:
+        return KgzslError(
+            f"The run {self.run.name} was trained on the photos in {self.data.path}, so they "
+            "cannot test it. Evaluate on other photos, or on its unseen classes alone."
+        )

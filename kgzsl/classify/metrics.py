@@ -4,10 +4,14 @@ import json
 from collections import Counter
 from dataclasses import dataclass
 from statistics import fmean, harmonic_mean
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kgzsl._util.render import table_text, unknown_format
 from kgzsl.store import ClassRef
+from kgzsl.store.runs import UNSEEN_MEANINGS
+
+if TYPE_CHECKING:
+    import pandas
 
 Ranks = Counter[int]  # how many photos had their true class at each rank, 1 being first
 
@@ -23,6 +27,8 @@ class Evaluation:
     generalized: bool
     split: str  # the hash of the run's seen and unseen classes
     unreadable: list[str]
+    candidates: int  # how many classes competed
+    unseen_means: str  # as `Run` has it
 
     @property
     def ranks(self) -> dict[ClassRef, Ranks]:
@@ -48,17 +54,19 @@ class Evaluation:
         return {k: hit_share(k, *self.ranks.values()) for k in (1, 2, 5)}
 
     @property
-    def unseen(self) -> float:
-        return fmean(hit_share(1, ranks) for ranks in self.unseen_ranks.values())
+    def unseen(self) -> float | None:
+        """None where no photo of an unseen class was scored."""
+        return _mean_accuracy(self.unseen_ranks)
 
     @property
     def seen(self) -> float | None:
         """None where no photo of a seen class was scored."""
-        return fmean(hit_share(1, r) for r in self.seen_ranks.values()) if self.seen_ranks else None
+        return _mean_accuracy(self.seen_ranks)
 
     @property
     def harmonic(self) -> float | None:
-        return None if self.seen is None else float(harmonic_mean([self.seen, self.unseen]))
+        seen, unseen = self.seen, self.unseen
+        return None if seen is None or unseen is None else float(harmonic_mean([seen, unseen]))
 
     def __repr__(self) -> str:
         return self.render()
@@ -71,8 +79,20 @@ class Evaluation:
             **self._balance(),
             "hierarchical": self.hierarchical,
             "photos": self.photos,
+            "candidates": self.candidates,
             "split": self.split,
+            "unseen_means": self.unseen_means,
         }
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each class."""
+        import pandas
+
+        rows = [
+            [ref.id, ref.label, ref in self.seen_ranks, ranks.total(), hit_share(1, ranks)]
+            for ref, ranks in self.ranks.items()
+        ]
+        return pandas.DataFrame(rows, columns=["class", "label", "seen", "photos", "accuracy"])
 
     def render(self, format: str = "table") -> str:
         """The figures as `table` or `json`."""
@@ -93,6 +113,7 @@ class Evaluation:
         return "\n\n".join(
             [
                 table_text(["class", "photos", "accuracy"], sorted(classes)),
+                f"{self.candidates:,} classes competed. {UNSEEN_MEANINGS[self.unseen_means]}",
                 table_text(
                     ["photos", "classes", *shown], [[self.photos, len(classes), *shown.values()]]
                 ),
@@ -102,6 +123,10 @@ class Evaluation:
     def _balance(self) -> dict[str, float | None]:
         balance = {"seen": self.seen, "unseen": self.unseen, "harmonic": self.harmonic}
         return balance if self.generalized else {}
+
+
+def _mean_accuracy(ranks: dict[ClassRef, Ranks]) -> float | None:
+    return fmean(hit_share(1, own) for own in ranks.values()) if ranks else None
 
 
 def hit_share(k: int, *classes: Ranks) -> float:

@@ -51,7 +51,7 @@ _classes = _all_of(
 _derivation = _all_of(
     click.option("--seen", metavar="FILE", help="One class a line. [default: the backbone's]"),
     click.option("--among", metavar="FILE", help="Only these classes can be unseen."),
-    click.option("--backbone", default=defaults.BACKBONE, help="Its classes are never unseen."),
+    click.option("--backbone", default=defaults.PAPERS_BACKBONE, help="Its classes are seen."),
     with_store,
 )
 
@@ -163,7 +163,7 @@ def tally(sheets: tuple[str, ...], format: str, plot: str | None) -> None:
 @click.option("--seeds", type=click.IntRange(1), help="How many. [default: the file's, else 3]")
 @settings_option("A setting, for the learners that have it.")
 @click.option("--features-dir", metavar="DIR", help="Keep and reuse extracted features here.")
-@click.option("--backbone", help=f"A pretrained timm model. [default: {defaults.BACKBONE}]")
+@click.option("--backbone", help=f"A pretrained timm model. [default: {defaults.PAPERS_BACKBONE}]")
 @click.option("--images", "--features", metavar="DIR_OR_FEATURES", help="The data to train on.")
 @click.option("--train-labels", metavar="FILE", help="Like --labels, for the data to train on.")
 @click.option("--vectors", help="gloss, names, or a GloVe or word2vec file.")

@@ -22,8 +22,16 @@ from kgzsl.store import KnowledgeStore, Run
 
 
 @main.command(context_settings={"show_default": True})
-@click.option("--model", default=defaults.MODEL, help="The learner.")
-@click.option("--backbone", help=f"A pretrained timm model. [default: {defaults.BACKBONE}]")
+@click.option("--model", help="The learner. [default: blend, or kernel with a timm backbone]")
+@click.option(
+    "--backbone",
+    help="A CLIP or SigLIP model, by Hugging Face name or folder, or a timm model. "
+    f"[default: {defaults.BACKBONE}, or {defaults.PAPERS_BACKBONE} for the papers' learners]",
+)
+@click.option(
+    "--prompt", help=f"The kind of picture, with {{}} for the class. [default: {defaults.PROMPT}]"
+)
+@templates_option
 @click.option("--images", metavar="DIR", help="Fit the seen classes to a folder of class folders.")
 @click.option("--features", metavar="FILE", help="Fit the seen classes to these features.")
 @labels_option
@@ -31,10 +39,13 @@ from kgzsl.store import KnowledgeStore, Run
 @click.option("--split", metavar="NAME", help="A stored split, for --seen and --unseen.")
 @click.option("--unseen", metavar="FILE", help="One class a line. [default: all others]")
 @click.option(
-    "--vectors", default=defaults.VECTORS, help="gloss, names, or a GloVe or word2vec file."
+    "--vectors",
+    help="prompts, gloss, names, or a GloVe or word2vec file. "
+    "[default: prompts, or gloss with a timm backbone]",
 )
 @click.option(
-    "--text-encoder", default=defaults.TEXT_ENCODER, help="A sentence-transformers model."
+    "--text-encoder",
+    help=f"A sentence-transformers model for gloss or names. [default: {defaults.TEXT_ENCODER}]",
 )
 @click.option("--run", metavar="NAME", help="Replaces a run of that name. [default: a new name]")
 @click.option("--seed", default=0)
@@ -45,7 +56,7 @@ from kgzsl.store import KnowledgeStore, Run
 def train(
     store: KnowledgeStore, epochs: int | None, settings: dict[str, Any], **options: Any
 ) -> None:
-    """Learn classifiers for the unseen classes."""
+    """Learn a classifier for each class, from the store and any photos."""
     if epochs is not None:
         settings["epochs"] = epochs
     if own := settings.keys() & {"store", *options}:
@@ -82,7 +93,7 @@ def models() -> None:
 
 
 @main.command()
-@click.argument("photos", metavar="PHOTO_OR_DIR...", nargs=-1, required=True)
+@click.argument("photos", metavar="PHOTO_OR_DIR_OR_FEATURES...", nargs=-1, required=True)
 @click.option("--classes", metavar="A,B,C", help="The candidates. [default: all of the run's]")
 @click.option("--top", default=3, show_default=True, help="Classes to show for each photo.")
 @click.option("--explain", is_flag=True, help="Give the reasons for each photo's best class.")
@@ -124,5 +135,5 @@ def evaluate(store: KnowledgeStore, format: str, **options: Any) -> None:
 @click.option("--ray", metavar="ADDRESS", help="A running Ray cluster. [default: a private one]")
 @device_option
 def embed(**options: Any) -> None:
-    """Save the features of a folder of class folders, for `train` and `evaluate`."""
+    """Save the features of a folder of class folders, for `train`, `evaluate` and `predict`."""
     click.echo(kgzsl.embed(**options))

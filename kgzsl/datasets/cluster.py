@@ -16,7 +16,8 @@ from kgzsl._util.batching import batched
 from kgzsl._util.devices import choose_device
 from kgzsl._util.errors import KgzslError
 from kgzsl.datasets.parts import Part
-from kgzsl.encoders.backbone import Backbone, Batch
+from kgzsl.encoders.backbones import load_encoder
+from kgzsl.encoders.batches import Batch, embed_at_once
 
 _WAVE = 500  # parts for each worker that Ray is handed at a time, and so holds in memory
 _PRIVATE = {
@@ -39,7 +40,7 @@ def check_cluster(workers: int | None, address: str | None, device: str) -> None
 
 def on_cluster(
     parts: Iterator[Part], backbone: str, device: str, workers: int, address: str | None
-) -> Generator[tuple[str, Batch], None, None]:
+) -> Generator[tuple[str, Batch[Path]], None, None]:
     """Each part's features, in any order. Ray restarts a dead worker and repeats its task."""
     tasks = ({"name": name, "photos": _packed(paths)} for name, paths in parts)
     with _connected(address, workers) as ray:
@@ -67,12 +68,12 @@ class _Encoder:
     """A worker. It turns the row of a part into the row of its `Batch`."""
 
     def __init__(self, backbone: str, device: str) -> None:
-        self._network = Backbone(backbone, choose_device(device))
+        self._encoder = load_encoder(backbone, choose_device(device))
 
     def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
-        batch = self._network.features(map(Path, json.loads(row["photos"])))
+        batch = embed_at_once(self._encoder, map(Path, json.loads(row["photos"])))
         return row | {
-            "photos": _packed(batch.paths),
+            "photos": _packed(batch.photos),
             "features": save({"features": batch.features}),
             "broken": _packed(batch.broken),
         }

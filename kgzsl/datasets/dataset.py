@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.local_files import content_of
 from kgzsl._util.paths import StrPath
 from kgzsl._util.tables import read_records
 from kgzsl.defaults import UNKNOWN_BACKBONE
@@ -35,7 +36,7 @@ class Dataset(ABC):
 
     def require_backbone(self, name: str) -> None:
         """Refuse features that another backbone made."""
-        if self.backbone and name not in (self.backbone, UNKNOWN_BACKBONE):
+        if self.backbone and content_of(name) not in (content_of(self.backbone), UNKNOWN_BACKBONE):
             raise KgzslError(
                 f"{self.path} holds features of {self.backbone}, not of {name}. "
                 f"Compute them again with `kgzsl embed --backbone {name}`."

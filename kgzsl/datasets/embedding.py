@@ -9,13 +9,14 @@ from pathlib import Path
 from kgzsl import defaults
 from kgzsl._util.devices import choose_device
 from kgzsl._util.errors import KgzslError
+from kgzsl._util.local_files import locate
 from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import log, track
 from kgzsl.datasets.cluster import check_cluster, on_cluster
 from kgzsl.datasets.folders import PhotoFolders
 from kgzsl.datasets.parts import Parts
-from kgzsl.encoders.backbone import Backbone, note_broken
-from kgzsl.encoders.pretrained import full_name
+from kgzsl.encoders.backbones import full_name, load_encoder
+from kgzsl.encoders.batches import embed_at_once, note_broken
 
 
 @dataclass(frozen=True)
@@ -59,16 +60,16 @@ def embed(
 
     left = (part for part in parts if not parts.is_done(*part))
     if workers and done < parts.photos:
-        results = on_cluster(left, backbone, device, workers, ray)
+        results = on_cluster(left, locate(backbone), device, workers, ray)
     else:
-        network = Backbone(backbone, choose_device(device))
-        results = ((name, network.features(paths)) for name, paths in left)
+        encoder = load_encoder(backbone, choose_device(device))
+        results = ((name, embed_at_once(encoder, paths)) for name, paths in left)
 
     def saved() -> Iterator[object]:
         for name, batch in results:
             note_broken(batch, data.unreadable, parts.photos)
             parts.save(name, batch)
-            yield from (*batch.paths, *batch.broken)
+            yield from (*batch.photos, *batch.broken)
 
     with closing(results):
         deque(track(saved(), "Reading photos", parts.photos - done), maxlen=0)

@@ -1,7 +1,10 @@
 """Features that were computed before: safetensors, `.npz`, or xlsa17's `res101.mat`."""
 
+import itertools
 import json
 import math
+import os
+import re
 import zlib
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -88,13 +91,37 @@ class FeatureFile(Dataset):
             if purpose in self._splits:
                 rows = rows[np.isin(start + rows, self._splits[purpose])]
             if len(rows):
-                features = torch.as_tensor(self._matrix[start : start + len(labels)])[rows].float()
-                if len(broken := rows[~features.isfinite().all(dim=1).numpy()]):
-                    raise KgzslError(
-                        f"Row {start + broken[0] + 1} of {self.path} has a NaN or an infinity. "
-                        "Compute its features again, or remove it."
-                    )
+                features = self._features(start, len(labels), rows)
                 yield features, [self._classes[label] for label in labels[rows]]
+
+    def named_rows(self) -> Iterator[tuple[list[Path], Tensor]]:
+        """All rows, each with its photo's path as `embed` saved it, or else with its number."""
+        names = itertools.chain(
+            self.images(), (f"{self.path.name} row {n}" for n in itertools.count(1))
+        )
+        for start, labels in self._labelled():
+            rows = np.arange(len(labels))
+            yield (
+                list(map(Path, itertools.islice(names, len(rows)))),
+                self._features(start, len(rows), rows),
+            )
+
+    def images(self) -> Iterator[str]:
+        """The paths of the rows' photos within their folder, if the file has them."""
+        if self.path.suffix.lower() == ".safetensors":
+            with safe_open(self.path, "np") as file:
+                text = file.get_tensor("images").tobytes() if "images" in set(file.keys()) else b""
+            yield from (os.fsdecode(name[0]) for name in re.finditer(rb"[^\0]+", text))
+
+    def _features(self, start: int, size: int, rows: NDArray[np.int64]) -> Tensor:
+        """Some `rows` of the batch that begins at `start`."""
+        features = torch.as_tensor(self._matrix[start : start + size])[rows].float()
+        if len(broken := rows[~features.isfinite().all(dim=1).numpy()]):
+            raise KgzslError(
+                f"Row {start + broken[0] + 1} of {self.path} has a NaN or an infinity. "
+                "Compute its features again, or remove it."
+            )
+        return features
 
     def _labelled(self) -> Iterator[tuple[int, NDArray[Any]]]:
         """The first row of each batch, and the batch's labels."""

@@ -16,7 +16,7 @@ from safetensors.numpy import save
 from kgzsl._util.batching import batched
 from kgzsl._util.errors import KgzslError
 from kgzsl.datasets.folders import PhotoFolders
-from kgzsl.encoders.backbone import Batch
+from kgzsl.encoders.batches import Batch
 
 Part = tuple[str, list[Path]]  # a name, and photos
 
@@ -63,9 +63,9 @@ class Parts:
         except (OSError, SafetensorError):
             return False
 
-    def save(self, name: str, batch: Batch) -> None:
-        names = "".join(f"{path.relative_to(self._data.path)}\0" for path in batch.paths)
-        labels = [self._labels[self._data.name_of(path)] for path in batch.paths]
+    def save(self, name: str, batch: Batch[Path]) -> None:
+        names = "".join(f"{path.relative_to(self._data.path)}\0" for path in batch.photos)
+        labels = [self._labels[self._data.name_of(path)] for path in batch.photos]
         arrays = {
             "labels": np.array(labels, np.int64),
             "features": batch.features.numpy(),

@@ -1,85 +1,112 @@
-"""Find photos on disk and decode them as a person would see them."""
+"""Decode photos as a person would see them."""
 
-import os
-import re
+import io
 import struct
 import warnings
-from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from PIL import Image, ImageOps, UnidentifiedImageError
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from pillow_heif import register_heif_opener
 
 from kgzsl._util.errors import KgzslError
-from kgzsl._util.paths import StrPath
+
+register_heif_opener()
 
 MAX_PIXELS = 150_000_000
-# HEIC is listed so that such a photo is reported as unreadable, and not passed over in silence.
-_EXTENSION = re.compile(
-    r"\.(jpe?g|jpe|jfif|png|webp|bmp|gif|tiff?|avif|ppm|hei[cf])", re.IGNORECASE
-)
 # Pillow goes by content, and would hand PostScript under any name to Ghostscript to run.
-_FORMATS = ["JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "AVIF", "PPM"]
+_FORMATS = ["JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "AVIF", "PPM", "HEIF"]
+_SRGB = ImageCms.createProfile("sRGB")
+_LOOKAHEAD = 16  # bytes; a JPEG decoder reads up to 8 past the last pixel's data
 
 
 class UnreadablePhotoError(KgzslError):
     """A file cannot be decoded as a photo."""
 
 
-def find_photos(paths: Iterable[StrPath]) -> list[Path]:
-    """The given files, and the photos at any depth under the given folders."""
-    photos = []
-    for path in map(Path, paths):
-        if not path.exists():
-            raise KgzslError(f"{path} does not exist. Check the path.")
-        found = list(photos_under(path)) if path.is_dir() else [path]
-        if not found:
-            raise KgzslError(
-                f"{path} holds no photos. Give JPEG, PNG or WebP files, or their folder."
-            )
-        photos += found
-    return photos
+@dataclass(frozen=True, eq=False)
+class HeldPhoto:
+    """A photo in memory: a file's bytes, an image, or an array of rows by columns by colours."""
+
+    name: str
+    content: bytes | Image.Image | NDArray[Any] = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.name
 
 
-def photos_under(folder: Path) -> Iterator[Path]:
-    visited = set()
-    for parent, folders, files in os.walk(folder, followlinks=True):
-        visited.add(Path(parent).resolve())  # a link back to it would repeat its photos
-        visible = sorted(filter(is_visible, folders))
-        folders[:] = [name for name in visible if Path(parent, name).resolve() not in visited]
-        paths = (Path(parent, name) for name in sorted(filter(is_visible, files)))
-        yield from (path for path in paths if _EXTENSION.fullmatch(path.suffix))
+Photo = Path | HeldPhoto
 
 
-def is_visible(name: str) -> bool:
-    return not name.startswith((".", "__MACOSX"))
-
-
-def open_photo(path: Path, side: int) -> Image.Image:
-    """The photo upright and in RGB. A large JPEG is decoded only as finely as `side` needs."""
-    Image.init()
+def open_photo(photo: Photo, side: int) -> Image.Image:
+    """The photo upright and in sRGB. A large JPEG is decoded only as finely as `side` needs."""
+    content = photo.content if isinstance(photo, HeldPhoto) else photo
     try:
-        with (
-            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
-            Image.open(path, formats=[name for name in _FORMATS if name in Image.OPEN]) as image,
-        ):
-            if image.width * image.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
-            image.draft(None, (2 * side, 2 * side))
-            return _as_rgb(ImageOps.exif_transpose(image))
+        if isinstance(content, np.ndarray):
+            content = _from_array(photo, content)
+        image = content if isinstance(content, Image.Image) else _decode(content, side)
+        return _as_srgb(ImageOps.exif_transpose(image))
     except Image.DecompressionBombError as error:
         raise UnreadablePhotoError(
-            f"{path} has more than {MAX_PIXELS:,} pixels. Scale it down."
+            f"{photo} has more than {MAX_PIXELS:,} pixels. Scale it down."
         ) from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error) as error:
         cause = "not a known image format" if isinstance(error, UnidentifiedImageError) else error
         raise UnreadablePhotoError(
-            f"Cannot read the photo {path}: {cause}. Save it again as JPEG or PNG."
+            f"Cannot read the photo {photo}: {cause}. Save it again as JPEG or PNG."
         ) from error
 
 
-def _as_rgb(image: Image.Image) -> Image.Image:
+def _decode(file: Path | bytes, side: int) -> Image.Image:
+    Image.init()
+    formats = [name for name in _FORMATS if name in Image.OPEN]
+    with (
+        warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+        Image.open(_padded(file), formats=formats) as image,
+    ):
+        if image.width * image.height > MAX_PIXELS:
+            raise Image.DecompressionBombError
+        image.draft(None, (2 * side, 2 * side))
+        image.load()
+        return image
+
+
+def _padded(file: Path | bytes) -> Path | io.BytesIO:
+    """Some cameras write no end marker. With padding such a JPEG is read, and a cut one is not."""
+    if isinstance(file, Path):
+        with file.open("rb") as stream:
+            if stream.read(2) != b"\xff\xd8":
+                return file
+        file = file.read_bytes()
+    return io.BytesIO(file + bytes(_LOOKAHEAD) if file.startswith(b"\xff\xd8") else file)
+
+
+def _from_array(photo: Photo, array: NDArray[Any]) -> Image.Image:
+    is_picture = array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (1, 3, 4))
+    if is_picture and array.size:
+        levels = array * 255 if array.dtype.kind in "fb" else array
+        if levels.min() >= 0 and levels.max() <= 255:
+            levels = levels.round().astype(np.uint8)
+            return Image.fromarray(levels[..., 0] if levels.shape[2:] == (1,) else levels)
+    raise UnreadablePhotoError(
+        f"{photo} is an array of {array.dtype} with the shape {array.shape}. Give rows by columns "
+        "by RGB, as whole numbers from 0 to 255 or as fractions from 0 to 1."
+    )
+
+
+def _as_srgb(image: Image.Image) -> Image.Image:
+    profile = image.info.get("icc_profile")
     if image.mode.startswith("I"):  # 16 bits a pixel, which `convert` would clip to white
         image = image.convert("I").point(lambda value: value / 257)
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    if profile:
+        source = image if image.mode in ("L", "CMYK") else image.convert("RGB")
+        with suppress(ImageCms.PyCMSError):  # viewers too pass over a profile that is damaged
+            shown = ImageCms.profileToProfile(source, io.BytesIO(profile), _SRGB, outputMode="RGB")
+            image = shown or image
     return image.convert("RGB")

@@ -8,6 +8,7 @@ from typing import Any
 
 import kgzsl
 from kgzsl import defaults
+from kgzsl._util.errors import KgzslError
 from kgzsl._util.progress import log
 from kgzsl._util.render import csv_text
 from kgzsl.datasets import open_dataset
@@ -18,6 +19,7 @@ from kgzsl.experiments.splits import DERIVED
 from kgzsl.learn.problem import Problem
 from kgzsl.learn.split import read_class_list
 from kgzsl.store import KnowledgeStore, Run
+from kgzsl.store.runs import NEVER_TRAINED_ON, unseen_meaning
 from kgzsl.store.splits import read_split, split_names
 from kgzsl.store.vocab import wordnet_node
 
@@ -54,7 +56,9 @@ class Bench:
         if data := options.pop("data", None):
             options["features"] = self._features.features(data, self._backbone(data))
             options["labels"] = options.get("labels") or self._labels_for(options["features"])
-        options |= {"backbone": self._experiment.backbone, "device": self._device}
+        backbone = self._backbone(options.get("features"))
+        options["backbone"] = None if backbone == defaults.UNKNOWN_BACKBONE else backbone
+        options["device"] = self._device
         return kgzsl.train(self._store, entrant.model, run=_RUN, seed=seed, **options)
 
     def measure(self, run: Run) -> dict[tuple[str, str], float | None]:
@@ -62,7 +66,7 @@ class Bench:
         figures: dict[tuple[str, str], float | None] = {}
         for test in self._experiment.tests:
             names = self._experiment.figures_of(test)
-            data = self._features.features(test.data, run.settings["backbone"])
+            data = self._features.features(test.data, run.backbone)
             labels = test.labels or self._labels_for(data)
             results = {
                 generalized: kgzsl.evaluate(
@@ -74,8 +78,16 @@ class Bench:
         accuracies = [value or 0 for (_, name), value in figures.items() if name == "accuracy"]
         return figures | ({(MEAN, "accuracy"): fmean(accuracies)} if len(accuracies) > 1 else {})
 
-    def _backbone_of(self, data: Path) -> str:
-        return Problem(backbone=self._experiment.backbone, data=data).backbone_name
+    def _backbone_of(self, data: Path | None) -> str:
+        name = Problem(backbone=self._experiment.backbone, data=data).backbone_name
+        is_loose = name != defaults.UNKNOWN_BACKBONE and unseen_meaning(name) != NEVER_TRAINED_ON
+        if is_loose and self._experiment.strict:
+            raise KgzslError(
+                f"{name} may have been trained on the unseen classes, which the papers' protocol "
+                f"forbids. Use a backbone such as {defaults.PAPERS_BACKBONE}, or write "
+                "`strict = false` in the experiment's file."
+            )
+        return name
 
     def _load(self, source: str, path: Path | None = None, **options: Any) -> None:
         synsets = [name for name, meant in self._experiment.names.items() if wordnet_node(meant)]
@@ -91,7 +103,7 @@ class Bench:
             return {
                 side: list(map(self._meant, read_class_list(file))) for side, file in split.items()
             }
-        name, backbone = split["name"], self._experiment.backbone or defaults.BACKBONE
+        name, backbone = split["name"], self._experiment.backbone or defaults.PAPERS_BACKBONE
         if name in DERIVED and name not in split_names(self._store):
             log.info("%s", DERIVED[name](self._store, backbone=backbone))
         return dict(zip(["seen", "unseen"], read_split(self._store, name), strict=True))

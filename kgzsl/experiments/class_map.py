@@ -19,7 +19,7 @@ _NOTE = (
 )
 
 
-def class_map(store: KnowledgeStore, *, run: str | None = None) -> Table:
+def class_map(store: KnowledgeStore, *, run: str | Run | None = None) -> Table:
     """A run's classes in the space of `attributes`, and in the `joint` one with their codes."""
     trained = Run(store, run)
     task = _task(trained)
@@ -54,7 +54,7 @@ def _task(run: Run) -> Task:
     graph, device, settings = run.store.to_dgl(), torch.device("cpu"), run.settings
     seen, unseen = node_ids(graph, set(run.seen)), node_ids(graph, set(run.unseen))
     vectors = NodeVectors(run.store, graph.classes, "gloss", settings["text_encoder"], device)
-    return Task(run.store, graph, seen, unseen, torch.empty(len(seen), 0), vectors, device, False)
+    return Task(run.store, graph, seen, unseen, vectors, device, False)
 
 
 def _gaps(points: Tensor) -> list[float]:

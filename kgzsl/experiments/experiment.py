@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from kgzsl import defaults
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
 from kgzsl._util.tables import read_text
@@ -31,6 +30,7 @@ _LOAD: dict[str, dict[str, type]] = {
 }
 _TOP = {
     **dict.fromkeys(["note", "backbone"], str),
+    "strict": bool,
     **dict.fromkeys(["train", "split", "names"], dict),
     **dict.fromkeys(["seeds", "figures", "load", "test", "learner"], list),
 }
@@ -63,6 +63,7 @@ class Experiment:
         top = self._table(content, "the experiment", _TOP)
         self.note: str = top.get("note", "")
         self.backbone: str | None = top.get("backbone")
+        self.strict: bool = top.get("strict", True)  # whether unseen must mean never trained on
         self.seeds: list[int] = top.get("seeds", [0, 1, 2])
         self.figures: list[str] = top.get("figures", DEFAULT_FIGURES)
         names = top.get("names", {})  # the classes of the data's ambiguous names
@@ -125,7 +126,7 @@ class Experiment:
         for each in self.entrants:
             method = learner(each.model)
             method.settings(each.settings)
-            if "photos" in method.needs and "data" not in each.training:
+            if method.trains_on_photos and "data" not in each.training:
                 raise KgzslError(f"{each.label} needs labelled photos. Give it training data.")
 
     def _files(self) -> Iterator[tuple[Path, str]]:
@@ -152,7 +153,7 @@ class Experiment:
     def _entrant(self, table: Any) -> Entrant:
         options = self._table(table, "[[learner]]", _LEARNER, "model")
         training = self._training | {key: options[key] for key in options.keys() & _TRAIN}
-        if training.get("vectors", defaults.VECTORS) not in TEXTS:
+        if training.get("vectors", "gloss") not in TEXTS:
             training["vectors"] = self._folder / training["vectors"]
         model, published = options["model"], options.get("published", {})
         shown = {test.name: dict.fromkeys(self.figures_of(test), float) for test in self.tests}

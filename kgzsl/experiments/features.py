@@ -3,14 +3,12 @@
 import os
 from pathlib import Path
 
-from safetensors import safe_open
-
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.progress import log
-from kgzsl.datasets import open_dataset
 from kgzsl.datasets.embedding import embed
+from kgzsl.datasets.features import FeatureFile
 from kgzsl.datasets.folders import PhotoFolders
-from kgzsl.encoders.pretrained import full_name
+from kgzsl.encoders.backbones import full_name
 
 
 class FeatureFolder:
@@ -31,9 +29,8 @@ class FeatureFolder:
         return self._files[key]
 
     def _extract(self, folder: Path, backbone: str) -> Path:
-        file = (
-            self._path / f"{Path(os.path.normpath(folder.absolute())).name}-{backbone}.safetensors"
-        )
+        name = Path(os.path.normpath(folder.absolute())).name
+        file = self._path / f"{name}-{backbone.replace('/', '--')}.safetensors"
         if file in self._files.values():
             raise KgzslError(f"Two folders would share {file.name}. Rename {folder}.")
         if file.exists():
@@ -52,11 +49,8 @@ class FeatureFolder:
 
 def _require_same_photos(file: Path, folder: Path) -> None:
     """Refuse features of other photos, as far as their names tell."""
-    open_dataset(file)  # explains what is wrong with a broken file
-    with safe_open(file, "np") as content:
-        if "images" not in set(content.keys()):
-            return
-        embedded = set(os.fsdecode(content.get_tensor("images").tobytes()).split("\0")) - {""}
+    if not (embedded := set(FeatureFile(file).images())):
+        return
     data = PhotoFolders(folder)
     present = {str(photo.relative_to(folder)) for photo in data.photos(data.names)}
     if gone := sorted(embedded - present):

@@ -16,7 +16,7 @@ def imsc_weights(
     *,
     sample: int = 6,
     seed: int = 0,
-    run: str | None = None,
+    run: str | Run | None = None,
 ) -> Table:
     """The IMSCs of some unseen `classes`, or else of a random `sample`, with their weights."""
     trained = Run(store, run)
@@ -34,7 +34,7 @@ def imsc_weights(
     return Table("weights", rows, weight_map)
 
 
-def imsc_counts(store: KnowledgeStore, *, run: str | None = None) -> Table:
+def imsc_counts(store: KnowledgeStore, *, run: str | Run | None = None) -> Table:
     """How many unseen classes have each number of IMSCs."""
     trained = Run(store, run)
     trained.store.classes.lookups.expect(trained.unseen)

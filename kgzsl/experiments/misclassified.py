@@ -15,7 +15,7 @@ def error_sources(
     data: StrPath,
     *,
     labels: StrPath | None = None,
-    run: str | None = None,
+    run: str | Run | None = None,
     device: str = "auto",
 ) -> Table:
     """For misclassified photos of seen and of unseen classes: which side they were taken for."""

@@ -39,7 +39,7 @@ def rating_sheet(
     *,
     sample: int | None = None,
     seed: int = 0,
-    run: str | None = None,
+    run: str | Run | None = None,
     output: StrPath | None = None,
 ) -> str:
     """CSV with the explanations of some `classes`, of a random `sample`, or of all, shuffled.

@@ -1,6 +1,6 @@
 """What a class loses when seen classes are taken out of its classifier: X-ZSL's Figure 7."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -14,10 +14,11 @@ from kgzsl.classify.scorer import Scorer
 from kgzsl.experiments.plots import bars
 from kgzsl.experiments.table import Share, Table, mean_share
 from kgzsl.learn.linear import ridge_weights
+from kgzsl.model.linear import LinearModel
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 
 _RIDGE = 0.01  # in units of the mean squared length of a seen classifier
-_EXACT = "Exact: each classifier is a weighted sum of the seen ones, and loses the removed terms."
+_EXACT = "Exact: each score has a term for each seen class, and loses the removed terms."
 _FITTED = (
     "Approximate: each classifier is written as a ridge regression on the centred seen ones plus "
     "a remainder, and loses the removed terms."
@@ -44,7 +45,7 @@ def imsc_removal(
     data: StrPath,
     *,
     labels: StrPath | None = None,
-    run: str | None = None,
+    run: str | Run | None = None,
     device: str = "auto",
 ) -> Table:
     """Each class's Hit@1 and Hit@2 as it is, without its top IMSC, and without all its IMSCs.
@@ -73,7 +74,7 @@ def faithfulness(
     data: StrPath,
     *,
     labels: StrPath | None = None,
-    run: str | None = None,
+    run: str | Run | None = None,
     device: str = "auto",
 ) -> Table:
     """How far each class's score on its own photos drops without its top IMSC.
@@ -101,15 +102,14 @@ def faithfulness(
 
 
 def _cases(trial: Trial, device: str) -> Iterator[_Case]:
-    run, exact = trial.run, trial.scorer.mixtures
-    seen = Scorer(run, run.seen)
-    batches = [(trial.scorer(x), seen.responses(x), y) for x, y in trial.batches(device)]
+    run = trial.run
+    batches = list(trial.batches(device))
     if not batches:
         raise KgzslError(f"No photo in {trial.data.path} could be scored. Check them.")
-    scores, responses, truths = map(torch.cat, zip(*batches, strict=True))
-    mixtures = _fitted_mixtures(trial) if exact is None else exact
-    if exact is None:
-        responses -= responses.mean(dim=1, keepdim=True)
+    if not (run.seen and trial.unseen):
+        raise KgzslError("This needs a run with seen classes, and photos of its unseen ones.")
+    features, truths = map(torch.cat, zip(*batches, strict=True))
+    scores, terms = trial.scorer(features), _terms(trial)
     for column in truths.unique().tolist():
         ref, own = trial.candidates[column], truths == column
         yield _Case(
@@ -117,21 +117,31 @@ def _cases(trial: Trial, device: str) -> Iterator[_Case]:
             imscs=[run.classes[imsc.ref.node] for imsc in run.imscs(ref.node)],
             score=scores[own, column],
             rivals=scores[own][:, torch.arange(scores.shape[1]) != column],
-            terms=responses[own] * mixtures[column],
+            terms=terms(features[own], column),
         )
 
 
-def _fitted_mixtures(trial: Trial) -> Tensor:
-    """The weights on the seen classifiers that come closest to each candidate's.
+def _terms(trial: Trial) -> Callable[[Tensor, int], Tensor]:
+    """From features and a candidate to what each seen class adds to its score.
 
-    What all seen classifiers share tells no classes apart, so it is left out.
+    A model without such parts gets the weights on the seen classifiers that come closest to each
+    candidate's. What all seen classifiers share tells no classes apart, so it is left out.
     """
-    run = trial.run
-    rows = torch.from_numpy(run.arrays()["classifiers"]).double()
-    rows -= rows[: len(run.seen)].mean(dim=0)
-    seen, candidates = rows[: len(run.seen)], rows[[run.classes[r.node] for r in trial.candidates]]
-    return ridge_weights(candidates, seen, _RIDGE)
+    run, model = trial.run, trial.scorer.model
+    if not isinstance(model, LinearModel):
+        return lambda features, column: model.parts(features, column).seen
+    seen = Scorer(run, run.seen)
+    assert isinstance(seen.model, LinearModel)
+    basis = seen.model.classifiers.double()
+    mean = basis.mean(dim=0)
+    weights = ridge_weights(model.classifiers - mean, basis - mean, _RIDGE)
+
+    def fitted(features: Tensor, column: int) -> Tensor:
+        responses = seen(features)
+        return (responses - responses.mean(dim=1, keepdim=True)) * weights[column]
+
+    return fitted
 
 
 def _method(trial: Trial) -> str:
-    return _FITTED if trial.scorer.mixtures is None else _EXACT
+    return _EXACT if trial.scorer.model.splits_scores else _FITTED

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from kgzsl import defaults
 from kgzsl._util.errors import KgzslError
-from kgzsl.encoders.pretrained import full_name, trained_wnids
+from kgzsl.encoders.backbones import full_name, trained_wnids
 from kgzsl.learn.split import ClassList, head_classes, listed
 from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.splits import read_split, save_split
@@ -37,7 +37,7 @@ def one_hop_split(
     *,
     seen: ClassList | None = None,
     among: ClassList | None = None,
-    backbone: str = defaults.BACKBONE,
+    backbone: str = defaults.PAPERS_BACKBONE,
 ) -> Split:
     """Store the split whose unseen classes are the parents and children of the seen ones.
 
@@ -54,7 +54,7 @@ def dense_split(
     *,
     seen: ClassList | None = None,
     among: ClassList | None = None,
-    backbone: str = defaults.BACKBONE,
+    backbone: str = defaults.PAPERS_BACKBONE,
     neighbours: int = 3,
 ) -> Split:
     """Store the densely connected part of the one-hop split, which the paper calls ImageNet*.

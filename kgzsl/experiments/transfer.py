@@ -28,7 +28,7 @@ def transfer_outcomes(
     *,
     labels: StrPath | None = None,
     ratings: Sequence[StrPath] = (),
-    run: str | None = None,
+    run: str | Run | None = None,
     device: str = "auto",
 ) -> Table:
     """Each class's kind of transfer, and whether it worked: it failed if Hit@2 is 0.
@@ -71,7 +71,7 @@ def transfer_kinds(
     data: StrPath,
     *,
     labels: StrPath | None = None,
-    run: str | None = None,
+    run: str | Run | None = None,
     device: str = "auto",
 ) -> Table:
     """The successful transfers by what their IMSCs are to the class, as in Table 11."""
@@ -99,7 +99,7 @@ def attribute_coverage(
     *,
     labels: StrPath | None = None,
     ratings: Sequence[StrPath] = (),
-    run: str | None = None,
+    run: str | Run | None = None,
     device: str = "auto",
 ) -> Table:
     """The unseen classes by how many loaded attributes they share with an IMSC, as in Table 10.

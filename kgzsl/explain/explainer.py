@@ -17,6 +17,7 @@ from kgzsl.explain.taxonomy import Taxonomy
 from kgzsl.explain.traits import Traits
 from kgzsl.explain.wording import Templates
 from kgzsl.store import ClassRef, Imsc, KnowledgeStore, Run
+from kgzsl.store.facts import class_facts
 
 MAX_SEEN = 8  # rule mining takes time that is exponential in this number
 
@@ -29,7 +30,7 @@ def explain(
     classes: Names | None = None,
     *,
     seen: Names = (),
-    run: str | None = None,
+    run: str | Run | None = None,
     templates: StrPath | None = None,
 ) -> Explanations:
     """Explain some unseen classes, or else all of a run's.
@@ -78,9 +79,12 @@ class Explainer:
         seen = [imsc.ref for imsc in imscs]
         if unseen in seen:
             raise KgzslError(f"Cannot explain {unseen} from itself. Give --from another class.")
-        rules = mine_rules(self._asserted(unseen), {ref: self._asserted(ref) for ref in seen})
-        sentences = list(self._sentences(unseen, imscs, self._findings(unseen, seen)))
-        sentences[1:1] = self._decisive(unseen, run) if run else []
+        rules, sentences = [], [self._prompted(unseen, run)] if run and run.facts else []
+        if seen:
+            rules = mine_rules(self._asserted(unseen), {ref: self._asserted(ref) for ref in seen})
+            findings = self._findings(unseen, seen)
+            lead, *evidence = self._sentences(unseen, imscs, findings, bool(sentences))
+            sentences += [lead, *(self._decisive(unseen, run) if run else []), *evidence]
         return Explanation(unseen, run.name if run else None, imscs, rules, sentences)
 
     def contrast(self, first: ClassRef, second: ClassRef) -> Iterator[Sentence]:
@@ -91,6 +95,15 @@ class Explainer:
                 slots = {"own": nouns[own], "other": nouns[other], "traits": list(held)}
                 cited = cite(*(holding.triples for holding in held.values()))
                 yield Sentence("attribute", self.templates.sentence("contrast", **slots), cited)
+
+    def _prompted(self, ref: ClassRef, run: Run) -> Sentence:
+        """For a learner that starts from prompts: a sentence on the facts that those word."""
+        facts = class_facts(self.store.classes, ref.node)
+        used = [fact for fact in facts.given() if fact in run.facts] or ["name"]
+        slots = {"unseen": self.nouns.of(ref), "has_photos": run.is_seen(ref.node)}
+        text = self.templates.sentence("prompts", facts=facts, used=used, **slots)
+        cited = cite(*(facts.triples[fact] for fact in used))
+        return Sentence("prompt" if cited else "lead", text, cited)
 
     def _decisive(self, unseen: ClassRef, run: Run) -> list[Sentence]:
         """For a learner that decides by attributes: a sentence on those that weigh most."""
@@ -121,7 +134,7 @@ class Explainer:
         return sorted(findings, key=lambda f: (subjects.index(f.seen), f.form == "inherited"))
 
     def _sentences(
-        self, unseen: ClassRef, imscs: list[Imsc], findings: list[Finding]
+        self, unseen: ClassRef, imscs: list[Imsc], findings: list[Finding], prompted: bool
     ) -> Iterator[Sentence]:
         previous = tuple(imsc.ref for imsc in imscs)
         nouns = self.nouns.distinct([unseen, *previous])
@@ -131,7 +144,7 @@ class Explainer:
                 name, unseen=nouns[unseen], seen=[nouns[ref] for ref in seen], **slots
             )
 
-        lead = word("lead", previous, weights=[imsc.weight for imsc in imscs])
+        lead = word("lead", previous, weights=[imsc.weight for imsc in imscs], prompted=prompted)
         yield Sentence("lead", lead, cite(*(imsc.triples for imsc in imscs)))
         repeats = 0  # how many sentences in a row were about the same classes before this one
         introduced = {unseen, *previous}  # the classes that the paragraph has named
@@ -162,7 +175,7 @@ def _listed(names: Names) -> list[str | ClassRef]:
 
 
 def _learned(run: Run, ref: ClassRef) -> list[Imsc]:
-    if imscs := run.imscs(ref.node):
+    if (imscs := run.imscs(ref.node)) or (run.facts and ref.node in run.classes):
         return imscs
     cause = "a seen class, with a classifier of its own" if run.is_seen(ref.node) else "not a class"
     raise KgzslError(

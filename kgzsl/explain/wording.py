@@ -1,60 +1,33 @@
-"""The Jinja environment, and the English helpers that the templates use."""
+"""Word sentences and RDF by templates, and the English helpers that those use."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 from zlib import crc32
 
 from jinja2 import (
-    Environment,
-    FileSystemLoader,
-    StrictUndefined,
-    TemplateError,
     pass_context,
-    select_autoescape,
 )
 from jinja2.runtime import Context
-from jinja2.sandbox import SandboxedEnvironment
 from pyoxigraph import Literal, RdfFormat, Triple, parse
 
 from kgzsl._util.errors import KgzslError
-from kgzsl._util.paths import TEMPLATES, StrPath
+from kgzsl._util.paths import StrPath
+from kgzsl._util.templates import TemplateFolder
 from kgzsl.explain.traits import Trait
 from kgzsl.store.vocab import PREFIXES, mint
 
 
-class Templates:
-    """The files in `templates/`. A file in the user's folder replaces the one of its name."""
+class Templates(TemplateFolder):
+    """The templates, with the helpers that sentences and RDF need."""
 
     def __init__(self, folder: StrPath | None = None) -> None:
-        folder = folder or os.environ.get("KGZSL_TEMPLATES")
-        if folder and not Path(folder).is_dir():
-            raise KgzslError(f"The template folder {folder} does not exist. Check the path.")
-        # The sandbox checks every step of a template, which kgzsl's own do not need.
-        self._environment = (SandboxedEnvironment if folder else Environment)(
-            loader=FileSystemLoader([*filter(None, [folder]), TEMPLATES], encoding="utf-8-sig"),
-            autoescape=select_autoescape(["html.jinja"], default_for_string=False),
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-        )
+        super().__init__(folder)
         self._environment.filters.update(
             listing=listing, predicates=predicates, vary=vary, literal=Literal
         )
         self._environment.globals.update(prefixes=PREFIXES, mint=mint)
-
-    def render(self, name: str, **slots: Any) -> str:
-        try:
-            return self._environment.get_template(f"{name}.jinja").render(slots).strip()
-        except TemplateError as error:
-            line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
-            raise KgzslError(
-                f"The template {name}.jinja{line} failed: {error}. Correct it."
-            ) from error
 
     def triples(self, name: str, **slots: Any) -> list[Triple]:
         """The triples that a Turtle template gives."""

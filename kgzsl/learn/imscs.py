@@ -13,6 +13,8 @@ _MIN_SHARE_OF_TOP = 0.3
 
 def impressive_seen_classes(shares: Tensor, seen: Sequence[ClassRef]) -> list[list[Imsc]]:
     """The weightiest seen class of each row, and those that come near it."""
+    if not seen:
+        return [[] for _ in shares]
     weights, columns = shares.topk(min(_MOST, len(seen)))
     keep = (weights > _MIN_WEIGHT) & (weights >= _MIN_SHARE_OF_TOP * weights[:, :1])
     counts = keep.sum(dim=1).clamp(min=1).tolist()

@@ -1,11 +1,12 @@
-"""Set up a task from the store and a backbone's head, or from labelled photos."""
+"""Set up a task from the store, and from labelled photos or a backbone's head."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import torch
 from pyoxigraph import NamedNode
+from torch import Tensor
 from torch.nn.functional import normalize
 
 from kgzsl import defaults
@@ -14,28 +15,30 @@ from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
 from kgzsl.datasets import Dataset, open_dataset
 from kgzsl.datasets.folders import PhotoFolders
-from kgzsl.encoders.backbone import Backbone
-from kgzsl.encoders.pretrained import full_name, trained_wnids
+from kgzsl.encoders.backbones import full_name, reads_text, trained_wnids
 from kgzsl.learn import split
-from kgzsl.learn.examples import SeenModel, fit_seen
+from kgzsl.learn.examples import fit_seen
+from kgzsl.learn.moments import summarise
 from kgzsl.learn.split import ClassList
 from kgzsl.learn.task import Task
-from kgzsl.learn.vectors import NodeVectors
+from kgzsl.learn.vectors import NodeVectors, VectorOptions
+from kgzsl.model.training_photos import TrainingPhotos, class_digests, example_photos
 from kgzsl.store import ClassRef, KnowledgeStore
+from kgzsl.store.runs import unseen_meaning
 
 
 @dataclass(frozen=True)
 class Problem:
     """What to learn from. `train` documents the fields."""
 
-    backbone: str | None = None
+    backbone: StrPath | None = None
     data: StrPath | None = None
     labels: StrPath | None = None
     seen: ClassList | None = None
     unseen: ClassList | None = None
-    vectors: str = defaults.VECTORS
-    text_encoder: str = defaults.TEXT_ENCODER
+    vectors: VectorOptions = VectorOptions()  # noqa: RUF009 (it is frozen)
     device: str = "auto"
+    default_backbone: str = defaults.PAPERS_BACKBONE
 
     @cached_property
     def dataset(self) -> Dataset | None:
@@ -44,53 +47,88 @@ class Problem:
     @cached_property
     def backbone_name(self) -> str:
         """With its tag, or `unknown` for features that do not say and were given no backbone."""
-        given = self.backbone and full_name(self.backbone)
+        given = full_name(self.backbone) if self.backbone else None
         if not self.dataset or isinstance(self.dataset, PhotoFolders):
-            return given or defaults.BACKBONE
+            return given or self.default_backbone
         self.dataset.require_backbone(given or defaults.UNKNOWN_BACKBONE)
         return given or self.dataset.backbone or defaults.UNKNOWN_BACKBONE
 
+    @property
+    def unseen_means(self) -> str:
+        return unseen_meaning(self._pretrained_as)
+
     def task(self, store: KnowledgeStore, keep_examples: bool = False) -> Task:
-        device = choose_device(self.device)
+        """For a learner that starts from the classifiers of the seen classes."""
         store = store.snapshot()
-        graph = store.to_dgl()
-        vectors = NodeVectors(store, graph.classes, self.vectors, self.text_encoder, device)
-        head = split.head_classes(store, self._trained_wnids())
+        head = split.head_classes(store, trained_wnids(self._pretrained_as))
+        named, chosen = self._classes(store)
+        available = {ref.node for ref in set(named.values()) - (chosen or set())} if named else head
+        task = self._unfitted(store, self._restricted(store, available), chosen)
+        if len(task.seen) < 2:
+            raise KgzslError(self._too_few_seen())
+        seen = [ref.node for ref in task.classes(task.seen)]
+        task = replace(task, unseen=split.unseen_nodes(store, task.graph, seen, head, chosen))
+        if not len(task.unseen):
+            raise KgzslError("There are no unseen classes. Load more, or list some as unseen.")
+        if not self.dataset:
+            from kgzsl.encoders.timm_models import head_classifiers
+
+            rows = head_classifiers(self.backbone_name)
+            # What all rows share does not help to tell classes apart, and can dwarf what does.
+            rows = rows - rows.mean(dim=0)
+            return replace(task, classifiers=normalize(rows[[head[node] for node in seen]]))
+        sketches: list[TrainingPhotos] = []
+        model = fit_seen(self._batches(task, named, sketches), len(seen), keep_examples)
+        return replace(
+            task,
+            classifiers=model.classifiers,
+            whitening=model.whitening,
+            examples=model.examples,
+            training_photos=TrainingPhotos.joined(sketches),
+        )
+
+    def prompt_task(self, store: KnowledgeStore) -> Task:
+        """For a learner that starts from prompts. Any class may have photos, or none."""
+        store = store.snapshot()
+        named, chosen = self._classes(store)
+        shown = {ref.node for ref in named.values()}
+        available = {*shown, *example_photos(store, self.backbone_name)}
+        available -= {ref.node for ref in chosen or ()}
+        task = self._unfitted(store, self._restricted(store, available), chosen)
+        seen = [ref.node for ref in task.classes(task.seen)]
+        unseen = split.unseen_nodes(store, task.graph, seen, (), chosen, related_only=False)
+        task = replace(task, unseen=unseen)
+        if not len(task.nodes):
+            raise KgzslError("The store has no classes. Load a taxonomy, or WordNet.")
+        if shown.isdisjoint(seen):
+            return task
+        sketches: list[TrainingPhotos] = []
+        moments, sample = summarise(self._batches(task, named, sketches), len(seen))
+        photos = TrainingPhotos.joined(sketches)
+        return replace(task, moments=moments, sample=sample, training_photos=photos)
+
+    @property
+    def _pretrained_as(self) -> str:
+        # xlsa17's features come from a ResNet-101 that was trained on ILSVRC-2012.
+        is_xlsa = self.dataset and self.dataset.unseen
+        is_unknown = self.backbone_name == defaults.UNKNOWN_BACKBONE
+        return defaults.PAPERS_BACKBONE if is_xlsa and is_unknown else self.backbone_name
+
+    def _classes(self, store: KnowledgeStore) -> tuple[dict[str, ClassRef], set[ClassRef] | None]:
+        """The class of each name in the data, and the classes that were chosen as unseen."""
         chosen = None if self.unseen is None else split.listed(store, self.unseen)
         named = self.dataset.classes(self.labels, store.find) if self.dataset else {}
         if chosen is None and self.dataset and self.dataset.unseen:
             chosen = {ref for name, ref in named.items() if name in self.dataset.unseen}
-        available = {ref.node for ref in set(named.values()) - (chosen or set())} if named else head
-        seen = split.node_ids(graph, self._restricted(store, available))
-        if len(seen) < 2:
-            raise KgzslError(self._too_few_seen())
-        refs = [graph.classes[node] for node in seen.tolist()]
-        unseen = split.unseen_nodes(store, graph, [ref.node for ref in refs], head, chosen)
-        if not self.dataset:
-            rows = Backbone(self.backbone_name).classifiers()
-            # What all rows share does not help to tell classes apart, and can dwarf what does.
-            classifiers = normalize((rows - rows.mean(dim=0))[[head[ref.node] for ref in refs]])
-            return Task(store, graph, seen, unseen, classifiers, vectors, device, chosen is None)
-        model = self._fit(self.dataset, named, refs, device, keep_examples)
-        return Task(
-            store,
-            graph,
-            seen,
-            unseen,
-            model.classifiers,
-            vectors,
-            device,
-            chosen is None,
-            model.whitening,
-            model.examples,
-        )
+        return named, chosen
 
-    def _trained_wnids(self) -> list[str]:
-        # xlsa17's features come from a ResNet-101 that was trained on ILSVRC-2012.
-        is_xlsa = self.dataset and self.dataset.unseen
-        return trained_wnids(self.backbone_name) or trained_wnids(
-            defaults.BACKBONE if is_xlsa else ""
-        )
+    def _unfitted(
+        self, store: KnowledgeStore, seen: Collection[NamedNode], chosen: set[ClassRef] | None
+    ) -> Task:
+        device, graph = choose_device(self.device), store.to_dgl()
+        vectors = NodeVectors.create(store, graph.classes, self.vectors, self.backbone_name, device)
+        nodes = split.node_ids(graph, seen)
+        return Task(store, graph, nodes, nodes[:0], vectors, device, chosen is None)
 
     def _restricted(
         self, store: KnowledgeStore, available: Collection[NamedNode]
@@ -108,26 +146,29 @@ class Problem:
     def _too_few_seen(self) -> str:
         if self.dataset:
             return f"{self.data} has fewer than two classes to train on. Add photos of more."
+        if reads_text(self.backbone_name):
+            return "This learner needs seen classes. Give it photos, or use the default learner."
         return (
             f"The store has fewer than two classes that {self.backbone_name} was trained on. "
-            "Load WordNet, give your classes WordNet ids, or train on photos with --images."
+            "Load WordNet, give your classes WordNet ids, train on photos, or use the default "
+            "backbone, which needs none."
         )
 
-    def _fit(
-        self,
-        data: Dataset,
-        named: dict[str, ClassRef],
-        seen: list[ClassRef],
-        device: torch.device,
-        keep: bool,
-    ) -> SeenModel:
+    def _batches(
+        self, task: Task, named: dict[str, ClassRef], sketches: list[TrainingPhotos]
+    ) -> Iterator[tuple[Tensor, Tensor]]:
+        """The seen classes' features and positions. Each batch also adds to `sketches`."""
+        assert self.dataset
+        seen = task.classes(task.seen)
         position = {ref: number for number, ref in enumerate(seen)}
         label = {name: position[ref] for name, ref in named.items() if ref in position}
-        batches = (
-            (features, torch.tensor([label[name] for name in names]))
-            for features, names in data.batches(label, "train", self.backbone_name, device)
-        )
-        model = fit_seen(batches, len(seen), keep)
-        if empty := [ref for ref, count in zip(seen, model.counts, strict=True) if not count]:
-            raise KgzslError(f"{data.path} has nothing to train {some(empty)} on. Add its photos.")
-        return model
+        keys, missing = class_digests(ref.node for ref in seen), set(label.values())
+        for features, names in self.dataset.batches(
+            label, "train", self.backbone_name, task.device
+        ):
+            labels = torch.tensor([label[name] for name in names])
+            sketches.append(TrainingPhotos.of(features, keys[labels]))
+            missing -= set(labels.tolist())
+            yield features, labels
+        if empty := [seen[number] for number in sorted(missing)]:
+            raise KgzslError(f"{self.data} has nothing to train {some(empty)} on. Add its photos.")

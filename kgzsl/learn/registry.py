@@ -23,8 +23,10 @@ class Learner:
     """A function from a `Task` to a `Fit`. Its keyword arguments are its settings."""
 
     name: str
-    needs: str  # `train` supplies `Task.examples` where this mentions "photos"
+    needs: str  # in words, for `kgzsl models`
     learn: Callable[..., Fit]
+    trains_on_photos: bool  # and so gets `Task.examples`
+    from_prompts: bool  # and so needs a backbone that reads text, but no seen class
 
     @property
     def summary(self) -> str:
@@ -53,11 +55,17 @@ class Learner:
 _LEARNERS: dict[str, Learner] = {}
 
 
-def register(name: str, needs: str = "hierarchy, text") -> Callable[[Learn], Learn]:
+def register(
+    name: str,
+    needs: str = "hierarchy, text",
+    *,
+    trains_on_photos: bool = False,
+    from_prompts: bool = False,
+) -> Callable[[Learn], Learn]:
     """Make a function available as `train(model=name)`."""
 
     def add(learn: Learn) -> Learn:
-        _LEARNERS[name] = Learner(name, needs, learn)
+        _LEARNERS[name] = Learner(name, needs, learn, trains_on_photos, from_prompts)
         return learn
 
     return add

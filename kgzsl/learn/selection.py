@@ -11,8 +11,9 @@ import torch
 from torch import Tensor, nn
 
 from kgzsl._util.progress import track
-from kgzsl.learn.examples import Examples, fit_whitening, reciprocal_ranks
+from kgzsl.learn.examples import fit_whitening, reciprocal_ranks
 from kgzsl.learn.loop import adam_step, minimise
+from kgzsl.learn.moments import Examples
 from kgzsl.learn.task import Task
 from kgzsl.model.scoring import affine
 from kgzsl.store.runs import Setting
@@ -39,13 +40,13 @@ class Fold:
 
 def photos(task: Task) -> Examples:
     """The training photos in the space of the classifiers, on the task's device."""
-    assert task.examples and task.whitening, "the learner's needs must mention photos"
+    assert task.examples and task.whitening, "the learner must be one that trains on photos"
     return Examples(task.whitening(task.examples.features), task.examples.labels).to(task.device)
 
 
 def photo_folds(task: Task) -> Iterator[Fold]:
     """Each fold is whitened by its own training photos, which keeps its test photos new."""
-    assert task.examples and task.whitening, "the learner's needs must mention photos"
+    assert task.examples and task.whitening, "the learner must be one that trains on photos"
     for kept, held in _class_folds(task):
         train, test = task.examples.of(kept), task.examples.of(held)
         whiten = fit_whitening(train, task.whitening.shrinkage)

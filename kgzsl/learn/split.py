@@ -67,26 +67,24 @@ def unseen_nodes(
     seen: Collection[NamedNode],
     trained_on: Collection[NamedNode],
     chosen: Collection[ClassRef] | None,
+    related_only: bool = True,
 ) -> Tensor:
-    """The `chosen` classes, or else all that are related to the seen ones.
+    """The `chosen` classes, or else all others, or only those that are related to the seen ones.
 
     None of them may be seen, or be a class that the backbone was trained on.
     """
     barred = store.classes.with_equivalents([*seen, *trained_on])
     if chosen is None:
-        nodes = node_ids(graph, _related(store, graph, seen) - barred)
-    elif overlap := sorted(str(ref) for ref in chosen if ref.node in barred):
+        others = _related(store, graph, seen) if related_only else {c.node for c in graph.classes}
+        return node_ids(graph, others - barred)
+    if overlap := sorted(str(ref) for ref in chosen if ref.node in barred):
         raise KgzslError(
             f"The backbone or the seen classes include {some(overlap)}, so that cannot count "
             "as unseen. Take it out of the unseen classes."
         )
-    elif missing := set(chosen) - set(graph.classes):
+    if missing := set(chosen) - set(graph.classes):
         raise KgzslError(f"The hierarchy query leaves out {some(missing)}. Make it select them.")
-    else:
-        nodes = node_ids(graph, {ref.node for ref in chosen})
-    if not len(nodes):
-        raise KgzslError("There are no unseen classes. Load more, or list some in --unseen.")
-    return nodes
+    return node_ids(graph, {ref.node for ref in chosen})
 
 
 def _related(

@@ -8,8 +8,12 @@ from pyoxigraph import NamedNode
 from torch import Tensor
 
 from kgzsl._util.dgl import dgl
-from kgzsl.learn.examples import Examples, Whitening
+from kgzsl.learn.examples import Whitening
+from kgzsl.learn.moments import Examples, Moments
 from kgzsl.learn.vectors import NodeVectors
+from kgzsl.model.base import Model
+from kgzsl.model.mixture import MixtureModel
+from kgzsl.model.training_photos import TrainingPhotos
 from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.runs import Setting
 
@@ -22,14 +26,19 @@ class Task:
     graph: dgl.DGLGraph  # an edge from each class to each of its parents
     seen: Tensor
     unseen: Tensor
-    classifiers: Tensor  # of the seen classes: unit rows of weights, with the bias appended
     vectors: NodeVectors  # call it with node ids
     device: torch.device
     whole_graph: bool  # whether `unseen` is every other class, rather than a chosen list
+    # Of the seen classes: unit rows of weights, with the bias appended.
+    classifiers: Tensor = field(default_factory=lambda: torch.empty(0, 0))
     # Where the seen classifiers were fitted to photos: the space that they apply to, and, for a
-    # learner that needs "photos", the photos' features before whitening.
+    # learner that trains on photos, the photos' features before whitening.
     whitening: Whitening | None = None
     examples: Examples | None = None
+    # What a learner that starts from prompts gets in their place, if there are photos.
+    moments: Moments | None = None
+    sample: Examples | None = None
+    training_photos: TrainingPhotos | None = None
 
     @property
     def nodes(self) -> Tensor:
@@ -42,6 +51,15 @@ class Task:
 
     def classes(self, nodes: Tensor) -> Sequence[ClassRef]:
         return [self.graph.classes[node] for node in nodes.tolist()]
+
+    def unwhitened(self, rows: Tensor) -> Tensor:
+        """Rows of weights and bias in the space of `classifiers`, rewritten for plain features."""
+        return self.whitening.fold(rows) if self.whitening else rows
+
+    def mixture(self, weights: Tensor) -> MixtureModel:
+        """The model whose unseen classifiers are these weighted sums of the seen ones."""
+        rows, overlaps = self.unwhitened(self.classifiers), self.classifiers @ self.classifiers.T
+        return MixtureModel(rows, overlaps, weights, unit_features=bool(self.whitening))
 
 
 @dataclass(frozen=True)
@@ -59,3 +77,4 @@ class Fit:
     stages: Sequence[tuple[Tensor, str]] = ()
     # For each unseen class: the attributes that carry its decisions, each with its share.
     decisive: Sequence[Sequence[tuple[NamedNode, float]]] = ()
+    model: Model | None = None  # from a learner that builds its own

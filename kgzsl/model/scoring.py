@@ -1,7 +1,9 @@
 """From features to scores and ranks, as both `learn` and `classify` compute them."""
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable
+from hashlib import sha256
 
+import torch
 from torch import Tensor
 from torch.nn.functional import layer_norm, normalize
 
@@ -23,11 +25,6 @@ LINKS: dict[str, Callable[[Tensor], Tensor]] = {
 }
 
 
-def as_trained(features: Tensor, settings: Container[str]) -> Tensor:
-    """Classifiers that were fitted to data take unit features, and a backbone's head plain ones."""
-    return normalize(features) if "data" in settings else features
-
-
 def affine(x: Tensor, rows: Tensor) -> Tensor:
     """Apply rows of weights, each with its bias appended."""
     return x @ rows[:, :-1].T + rows[:, -1]
@@ -43,3 +40,9 @@ def through(x: Tensor, stages: Iterable[tuple[Tensor, str]]) -> Tensor:
 def true_ranks(scores: Tensor, truths: Tensor) -> Tensor:
     """Where each row's true column ranks, 1 being first. A tie or a NaN counts against it."""
     return (~(scores < scores.gather(1, truths[:, None]))).sum(dim=1)
+
+
+def digests(texts: Iterable[str]) -> Tensor:
+    """A number for each text, by which an array can refer to it."""
+    starts = (sha256(text.encode()).digest()[:8] for text in texts)
+    return torch.tensor([int.from_bytes(start, signed=True) for start in starts], dtype=torch.long)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.progress import log
+from kgzsl.store.facts import chosen_facts
 from kgzsl.store.names import ClassRef
 from kgzsl.store.results import to_python
 from kgzsl.store.transaction import provenance
@@ -24,6 +26,24 @@ if TYPE_CHECKING:
     from kgzsl.store.store import GraphInfo, KnowledgeStore
 
 Setting = str | int | float | bool
+
+NEVER_TRAINED_ON, NO_PHOTOS_GIVEN = "never trained on", "no photos given"
+UNSEEN_MEANINGS = {
+    NEVER_TRAINED_ON: "Unseen means that the backbone was never trained on the class.",
+    NO_PHOTOS_GIVEN: "Unseen only means that you gave no photo: the backbone may know the class.",
+}
+
+
+def unseen_meaning(backbone: str) -> str:
+    """Only a timm model's tag can vouch that it learned no classes but those of its head.
+
+    >>> [unseen_meaning(name) for name in ["resnet50.tv_in1k", "convnext_tiny.in12k_ft_in1k"]]
+    ['never trained on', 'no photos given']
+    """
+    tag = "" if "/" in backbone else backbone.partition(".")[2]
+    # Fine-tuned weights (ft), and those distilled from a larger model, had a larger set before.
+    is_strict = re.search(r"in\d+k", tag) and not re.search(r"ft_|ssld|usi_|mim_", tag)
+    return NEVER_TRAINED_ON if is_strict else NO_PHOTOS_GIVEN
 
 
 @dataclass(frozen=True)
@@ -40,23 +60,29 @@ class RunRecord:
     """All that is stored of a run. `seen` and `unseen` are in the order of their IRIs."""
 
     sources: Sequence[GraphInfo]  # as they were when training began
-    settings: Mapping[str, Setting]
+    options: Mapping[str, Setting]  # what it was given
+    fitted: Mapping[str, Setting]  # what it chose, and its final loss
     versions: Mapping[str, str]
     seen: Sequence[ClassRef]
     unseen: Sequence[ClassRef]
     imscs: Sequence[Sequence[Imsc]]  # for each unseen class
     decisive: Sequence[Sequence[tuple[NamedNode, float]]]  # attributes, for each or for none
     derivation: str
+    model_kind: str
     arrays: Mapping[str, NDArray[Any]]
 
 
 class Run:
     """A trained model in the store: the one called `name`, or else the latest.
 
-    A notice says so if the run is stale, unless `quiet` is set.
+    A notice says so if the run is stale, unless `quiet` is set. Given a `Run`, it is the one of
+    that name in the store as it is now.
     """
 
-    def __init__(self, store: KnowledgeStore, name: str | None = None, quiet: bool = False) -> None:
+    def __init__(
+        self, store: KnowledgeStore, name: str | Run | None = None, quiet: bool = False
+    ) -> None:
+        name = name.name if isinstance(name, Run) else name
         self.store = store.snapshot()
         runs = {row["name"].value: row["run"] for row in self.store.select("runs")}
         if not runs:
@@ -74,14 +100,42 @@ class Run:
 
     def __repr__(self) -> str:
         return (
-            f"Run {self.name}: {self.settings['model']} on {self.settings['backbone']}, "
-            f"{len(self.seen):,} seen and {len(self.unseen):,} unseen classes"
+            f"Run {self.name}: {self.settings['model']} on {self.backbone}, "
+            f"{len(self.seen):,} seen and {len(self.unseen):,} unseen classes. "
+            f"{UNSEEN_MEANINGS[self.unseen_means]}"
         )
 
     @cached_property
+    def options(self) -> dict[str, Any]:
+        """What it was trained with."""
+        return self._settings(fitted=False)
+
+    @cached_property
+    def fitted(self) -> dict[str, Any]:
+        """What the learner chose."""
+        return self._settings(fitted=True)
+
+    @cached_property
     def settings(self) -> dict[str, Any]:
-        rows = self.store.select("store/run-settings", run=self.node)
-        return {row["name"].value: to_python(row["value"]) for row in rows}
+        return self.options | self.fitted
+
+    @property
+    def backbone(self) -> str:
+        return self.settings["backbone"]
+
+    @property
+    def unseen_means(self) -> str:
+        """A key of `UNSEEN_MEANINGS`."""
+        return self.settings.get("unseen_means") or unseen_meaning(self.backbone)
+
+    @property
+    def facts(self) -> list[str]:
+        """Those of `FACTS` that its classifiers start from, if they start from prompts."""
+        return chosen_facts(self.options["facts"]) if "facts" in self.options else []
+
+    @property
+    def model_kind(self) -> str | None:
+        return next((kind.value for kind in self._values(KG.modelKind)), None)
 
     @cached_property
     def seen(self) -> list[NamedNode]:
@@ -123,7 +177,7 @@ class Run:
         names = names.split(",") if isinstance(names, str) else names
         if refs := list(dict.fromkeys(self.find(name) for name in names if name.strip())):
             return refs
-        raise KgzslError("The list of classes is empty. Name some, or leave --classes out.")
+        raise KgzslError("The list of classes is empty. Name some, or give no list.")
 
     def imscs(self, unseen: NamedNode) -> list[Imsc]:
         """The impressive seen classes of a class, the weightiest first."""
@@ -141,6 +195,10 @@ class Run:
     def arrays(self) -> dict[str, NDArray[Any]]:
         return self.store.arrays(self._values(KG.arrays)[0].value)
 
+    def _settings(self, fitted: bool) -> dict[str, Any]:
+        rows = self.store.select("store/run-settings", run=self.node)
+        return {r["name"].value: to_python(r["value"]) for r in rows if bool(r["fitted"]) == fitted}
+
     def _values(self, property: NamedNode) -> list[Any]:
         rows = self.store.select("store/values", resource=self.node, property=property)
         return sorted((row["value"] for row in rows), key=lambda term: term.value)
@@ -156,7 +214,7 @@ def save_run(
     with store.write() as transaction:
         if name is None:
             taken = {graph.name for graph in store.info()}
-            numbered = (f"{record.settings['model']}-{number}" for number in count(1))
+            numbered = (f"{record.options['model']}-{number}" for number in count(1))
             name = next(candidate for candidate in numbered if candidate not in taken)
         run = mint("run", name)
         origins = [NamedNode(graph.iri) for graph in record.sources]
@@ -171,7 +229,10 @@ def save_run(
 def _describe(name: str, record: RunRecord) -> Iterator[Triple]:
     run = mint("run", name)
     yield Triple(run, KG.derivation, Literal(record.derivation))
-    for link, values in [(KG.setting, record.settings), (KG.version, record.versions)]:
+    yield Triple(run, KG.modelKind, Literal(record.model_kind))
+    yield from (Triple(mint("run", name, key), RDF.type, KG.FittedSetting) for key in record.fitted)
+    settings = {**record.options, **record.fitted}
+    for link, values in [(KG.setting, settings), (KG.version, record.versions)]:
         for key, value in values.items():
             entry = mint("run", name, key)
             yield Triple(run, link, entry)

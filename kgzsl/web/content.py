@@ -3,18 +3,20 @@
 from base64 import b64encode
 from collections.abc import Sequence
 from io import BytesIO
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pyoxigraph import NamedNode
 
 from kgzsl.classify.metrics import Evaluation
-from kgzsl.classify.prediction import Contribution, Guess, Prediction, Reasons
+from kgzsl.classify.results import Contribution, Guess, Prediction, Reasons
 from kgzsl.explain import Explanation
 from kgzsl.store import ClassRef, Imsc, KnowledgeStore, Run
 from kgzsl.store.vocab import class_id
 from kgzsl.web.citations import Citations, Numbering
 from kgzsl.web.tree import Trees
+
+if TYPE_CHECKING:
+    from kgzsl.encoders.photos import Photo
 
 Json = dict[str, Any]
 
@@ -75,7 +77,7 @@ class Content:
     def _photo(self, prediction: Prediction) -> Json:
         reasons, best = prediction.reasons, prediction.guesses[0].ref
         imscs = self._run.imscs(best.node) if self._run else []
-        jpeg = reasons.picture if reasons else _thumbnail(prediction.image)
+        jpeg = (reasons and reasons.picture) or _thumbnail(prediction.photo)
         return {
             "name": "/".join(prediction.image.parts[-2:]),  # the page is for passing on
             "picture": f"data:image/jpeg;base64,{b64encode(jpeg).decode()}",
@@ -100,7 +102,8 @@ class Content:
         }
 
     def _part(self, part: Contribution) -> Json:
-        return {"class": self._number(part.ref), "amount": part.amount, "heat": part.heat}
+        number = self._number(part.ref)
+        return {"kind": part.kind, "class": number, "amount": part.amount, "heat": part.heat}
 
     def _evaluation(self, evaluation: Evaluation) -> Json:
         ranks = evaluation.ranks
@@ -112,10 +115,13 @@ class Content:
         }
 
 
-def _thumbnail(path: Path) -> bytes:
+def _thumbnail(photo: "Photo | None") -> bytes:
+    """A grey square stands in for a photo of which only the features were given."""
+    from PIL import Image
+
     from kgzsl.encoders.photos import open_photo
 
-    picture = open_photo(path, _THUMBNAIL)
+    picture = open_photo(photo, _THUMBNAIL) if photo else Image.new("L", (8, 8), "grey")
     picture.thumbnail((_THUMBNAIL, _THUMBNAIL))
     picture.save(jpeg := BytesIO(), "JPEG")
     return jpeg.getvalue()

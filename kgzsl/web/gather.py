@@ -17,7 +17,7 @@ def report(
     labels: StrPath | None = None,
     generalized: bool = False,
     classes: Iterable[str] | None = None,
-    run: str | None = None,
+    run: str | Run | None = None,
     templates: StrPath | None = None,
     device: str = "auto",
 ) -> Report:
@@ -40,7 +40,7 @@ def report(
             store, evaluate, labels=labels, generalized=generalized, run=run, device=device
         )
     if photos:
-        from kgzsl.classify.predicting import predict
+        from kgzsl.classify.classifier import predict
 
         predictions = predict(
             store,
@@ -58,4 +58,6 @@ def report(
 
 def splits_scores(run: Run) -> bool:
     """Whether a run can give reasons for a photo."""
-    return "mixtures" in run.arrays()
+    from kgzsl.model.stored import load_model
+
+    return load_model(run).splits_scores

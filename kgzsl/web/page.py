@@ -8,7 +8,7 @@ from pathlib import Path
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
 from kgzsl.classify.metrics import Evaluation
-from kgzsl.classify.predictions import Predictions
+from kgzsl.classify.results import Predictions
 from kgzsl.explain import Explanation
 from kgzsl.explain.wording import Templates
 from kgzsl.store import KnowledgeStore, Run

@@ -32,12 +32,12 @@ function flows({ class: own, imscs, tree }, heaviest) {
   });
   const size = { width: FLOWS, height: ROW * tree.length };
   return svg("svg", { class: "flows", "aria-hidden": true, ...size },
-    arcs, svg("polygon", { points: `0,${end} 11,${end - 6} 11,${end + 6}` }));
+    arcs, arcs.length > 0 && svg("polygon", { points: `0,${end} 11,${end - 6} 11,${end + 6}` }));
 }
 
 function drawing(family) {
   const weights = new Map(family.imscs);
-  const heaviest = Math.max(...weights.values()) || 1;
+  const heaviest = Math.max(0, ...weights.values()) || 1;
   const toneAt = (number) => (number === family.class ? "unseen" : weights.has(number) ? "seen" : "");
   const row = ([number, depth, skipped]) => {
     const weight = weights.get(number);
@@ -46,7 +46,7 @@ function drawing(family) {
       html("span", name, classLink(number), skipped > 0 && html("small", {}, ` ${skipped + 1} steps down`)),
       weight != null && [bar(0, weight / heaviest, "seen"), html("span", { class: "figure" }, fixed(weight))]);
   };
-  const weighed = family.imscs[0][1] !== null;
+  const weighed = family.imscs[0]?.[1] != null;
   return html("figure", { class: "drawing" },
     html("div", {}, skeleton(family.tree, toneAt), html("ul", {}, family.tree.map(row)), flows(family, heaviest)),
     html("figcaption", {},

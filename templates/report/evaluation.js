@@ -10,7 +10,7 @@ function evaluationView() {
     return share(name, each.accuracy, toneOf(each.class));
   });
   const balanced = result.harmonic != null;
-  const rivals = "unseen" in result ? "Every seen class competed." : "Only these unseen classes competed.";
+  const rivals = "unseen" in result ? "Every seen class competed." : "Only these classes competed.";
   return [
     html("h1", {}, "Evaluation"),
     html("p", { class: "gloss" }, `${counted(result.photos, "photo")} of ${counted(classes.length, "class", "es")}. ${rivals}`),

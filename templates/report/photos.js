@@ -18,19 +18,23 @@ function pictures({ name, picture, reasons }) {
   const tile = (alt, layer, ...caption) =>
     html("figure", {},
       html("div", {}, html("img", { src: picture, alt }), layer), html("figcaption", {}, caption));
-  const heatTile = ({ class: number, amount, heat }) =>
+  const heatTile = ({ kind, class: number, amount, heat }) =>
     tile(`Where the photo is like ${labelOf(number)}`, heatLayer(heat),
-      html("span", {}, "like ", classLink(number)), html("b", {}, signed(amount)));
+      kind === "seen class" ? html("span", {}, "like ", classLink(number)) : html("span", {}, `its ${kind}`),
+      html("b", {}, signed(amount)));
+  const mapped = reasons?.contributions.filter(({ heat }) => heat.length > 0);
   return html("div", { class: "pictures" },
-    tile(name, null, reasons ? "as the model saw it" : "the photo"), reasons?.contributions.map(heatTile));
+    tile(name, null, reasons ? "as the model saw it" : "the photo"), mapped?.map(heatTile));
 }
 
 // Parts laid end to end, so that they visibly add up to their total.
 function waterfall(parts, remainder, total) {
   let sum = 0;
   const step = (name, amount, tone) => ({ name, from: sum, to: (sum += amount), text: signed(amount), tone });
-  const steps = parts.map((part) => step(classLink(part.class), part.amount, "seen"));
-  steps.push(step("all other seen classes", remainder, "rest"));
+  const steps = parts.map((part) => part.kind === "seen class"
+    ? step(classLink(part.class), part.amount, "seen")
+    : step(`its ${part.kind}`, part.amount, "unseen"));
+  if (remainder) steps.push(step("all other seen classes", remainder, "rest"));
   const chart = bars([...steps, { name: total, to: sum, text: fixed(sum), tone: "total" }]);
   chart.classList.add("sum");
   return chart;
@@ -41,7 +45,7 @@ function measured(photo) {
   const [score, ...lead] = reasons.measured.map((text) => html("p", { class: "prose" }, text));
   return html("div", { class: "measured" }, section("Measured in the photo",
     pictures(photo),
-    note("Yellow is where a class adds most, and dark blue where it adds least. Each map has its own scale."),
+    note("Yellow is where a part adds most, and dark blue where it adds least. Each map has its own scale."),
     html("div", { class: "columns" },
       html("div", {}, html("h3", {}, "How the score adds up"),
         waterfall(reasons.contributions, reasons.remainder, "score"), score),

@@ -91,7 +91,7 @@ def test_explaining_a_photo_needs_an_exact_learner(cats, photo):
 
 def test_the_figures_of_an_evaluation():
     unseen, seen = {"a": Counter([1, 1, 1, 3]), "b": Counter([2])}, {"c": Counter([1, 6])}
-    result = Evaluation(unseen, seen, 0.5, True, "split", [])
+    result = Evaluation(unseen, seen, 0.5, True, "split", [], 3, "never trained on")
     assert (result.unseen, result.seen) == (0.375, 0.5)
     assert result.harmonic == pytest.approx(2 * 0.375 * 0.5 / 0.875)
     assert result.accuracy == pytest.approx((0.75 + 0 + 0.5) / 3)
@@ -103,7 +103,7 @@ def test_a_tie_counts_against_the_true_class():
 
 
 def test_an_ancestor_is_no_mistake_in_hierarchical_accuracy(cats, tmp_path):
-    run = kgzsl.train(cats, unseen=["big cat", "liger"])
+    run = kgzsl.train(cats, "kernel", unseen=["big cat", "liger"])
     arrays = run.arrays()
     big_cat = (
         arrays["mixtures"][run.unseen.index(cats.find("big cat").node)] @ arrays["classifiers"]

@@ -5,6 +5,7 @@ import json
 import pytest
 
 import kgzsl
+from kgzsl.defaults import PAPERS_BACKBONE
 from kgzsl.experiments import faithfulness
 
 
@@ -16,7 +17,7 @@ def imagenet(data, tmp_path_factory):
         (folder / source.name).mkdir()
         for photo in sorted(source.iterdir())[:12]:
             (folder / source.name / photo.name).symlink_to(photo)
-    return kgzsl.embed(folder, folder / "features.safetensors").path
+    return kgzsl.embed(folder, folder / "features.safetensors", backbone=PAPERS_BACKBONE).path
 
 
 def test_unseen_animals_are_recognised_and_explained(trained_master, data, cli):

@@ -4,8 +4,11 @@ import shutil
 
 import numpy as np
 import pytest
+import torch
 
 import kgzsl
+from kgzsl.model.linear import LinearModel
+from kgzsl.model.mixture import MixtureModel
 from kgzsl.store import Imsc
 from kgzsl.store.runs import RunRecord, save_run
 
@@ -54,23 +57,25 @@ def zoo_master(tmp_path_factory):
     (folder / "attributes.csv").write_text(ATTRIBUTES)
     kgzsl.load_taxonomy(store, folder / "taxonomy.csv")
     kgzsl.load_attributes(store, folder / "attributes.csv")
-    seen = np.eye(4, 5, dtype=np.float32)
-    mixtures = np.array([[m.get(name, 0) for name in SEEN] for m in MIXTURES.values()], np.float32)
+    seen = torch.eye(4, 5)
+    mixtures = torch.tensor([[m.get(name, 0.0) for name in SEEN] for m in MIXTURES.values()])
     forms = {
-        "dense": {"classifiers": np.vstack([seen, mixtures @ seen])},
-        "mixed": {"classifiers": seen, "mixtures": mixtures},
+        "dense": LinearModel(torch.cat([seen, mixtures @ seen]), unit_features=False),
+        "mixed": MixtureModel(seen, seen @ seen.T, mixtures, unit_features=False),
     }
-    for name, arrays in forms.items():
+    for name, model in forms.items():
         record = RunRecord(
             sources=store.info(),
-            settings={"model": name, "backbone": "unknown", "seed": 0, "text_encoder": "none"},
+            fitted={},
+            options={"model": name, "backbone": "unknown", "seed": 0, "text_encoder": "none"},
             versions={},
             seen=list(map(store.find, SEEN)),
             unseen=list(map(store.find, MIXTURES)),
             imscs=[[Imsc(store.find(s), w) for s, w in m.items()] for m in MIXTURES.values()],
             derivation="Given by the test.",
             decisive=[[] for _ in MIXTURES],
-            arrays=arrays,
+            model_kind=model.kind,
+            arrays={name: array.numpy() for name, array in model.arrays().items()},
         )
         save_run(store, name, record)
     return store

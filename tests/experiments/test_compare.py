@@ -130,7 +130,7 @@ def test_the_projects_files_lack_only_their_data(file, tmp_path):
     for each in experiment.entrants:
         method = learner(each.model)
         assert method.settings(each.settings).items() >= each.settings.items()
-        assert "data" in each.training or "photos" not in method.needs
+        assert "data" in each.training or not method.trains_on_photos
     with pytest.raises(KgzslError, match="These do not exist"):
         experiment.check()
 

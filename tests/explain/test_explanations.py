@@ -129,5 +129,5 @@ def test_bad_requests(animals_master, trained_master, cli):
 
 
 def test_all_from_one_unseen_class_leaves_that_one_out(cats):
-    run = kgzsl.train(cats)
+    run = kgzsl.train(cats, "kernel")
     assert len(kgzsl.explain(cats, seen="serval")) == len(run.unseen) - 1

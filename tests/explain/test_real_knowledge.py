@@ -21,7 +21,7 @@ def knowledge(animals_master, data, tmp_path_factory):
     kgzsl.load_rdf(
         store, folder / "links.ttl", data / "bbc-wildlife.nt.gz", data / "kzsl/KG-AwA.ttl"
     )
-    kgzsl.train(store, unseen=data / "xzsl/unseen.txt")
+    kgzsl.train(store, "kernel", unseen=data / "xzsl/unseen.txt")
     return store
 
 

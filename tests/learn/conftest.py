@@ -9,6 +9,7 @@ import pytest
 
 import kgzsl
 from kgzsl.learn.problem import Problem
+from kgzsl.learn.vectors import VectorOptions
 
 ATTRIBUTES = ["stripes", "horns", "wings", "claws", "hooves", "spots"]
 NAMES = [
@@ -51,7 +52,7 @@ class World:
         return given | changes
 
     def task(self, store):
-        options = self.options(vectors=str(self.folder / "words.txt"))
+        options = self.options(vectors=VectorOptions(self.folder / "words.txt"))
         return Problem(data=options.pop("features"), **options).task(store, keep_examples=True)
 
     def accuracy(self, run):

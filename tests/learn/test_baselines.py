@@ -12,12 +12,13 @@ from torch.testing import assert_close
 import kgzsl
 from kgzsl import KgzslError
 from kgzsl.learn.attributes import attribute_table, class_embeddings, signatures
-from kgzsl.learn.examples import Examples, fit_whitening
+from kgzsl.learn.examples import fit_whitening
 from kgzsl.learn.linear import transfer_shares
 from kgzsl.learn.methods.baselines.dap import AttributeClassifiers
 from kgzsl.learn.methods.baselines.devise import Projection
 from kgzsl.learn.methods.baselines.sync import synthesize
 from kgzsl.learn.methods.kernel.distances import distances
+from kgzsl.learn.moments import Examples
 from kgzsl.learn.registry import learner
 from kgzsl.learn.selection import best, classifier_folds, photo_folds, photos
 from kgzsl.model.scoring import affine, through
@@ -101,7 +102,7 @@ def test_eszsl_is_the_papers_closed_form(task):
 
 @pytest.mark.parametrize("model", ["conse", "sync", "iap"])
 def test_some_baselines_need_only_the_seen_classifiers(task, model):
-    assert "photos" not in learner(model).needs
+    assert not learner(model).trains_on_photos
     fit = learner(model).learn(replace(task, examples=None, whitening=None))
     assert fit.transfer.shape == (5, 15) and (fit.transfer.amax(dim=1) > 0.1).all()
 

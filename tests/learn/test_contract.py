@@ -7,7 +7,8 @@ import torch
 import kgzsl
 from kgzsl.learn.registry import learners
 
-LEARNERS = learners()
+# One that starts from prompts needs a real text tower, and has the same tests in test_blend.py.
+LEARNERS = {name: method for name, method in learners().items() if not method.from_prompts}
 NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
 pytestmark = [

@@ -15,7 +15,7 @@ from scipy.io import savemat
 import kgzsl
 from kgzsl import KgzslError
 from kgzsl.datasets import open_dataset
-from kgzsl.encoders.backbone import Backbone
+from kgzsl.encoders.timm_encoder import TimmEncoder
 
 TINY_BACKBONE = "efficientnet_b0.ra_in1k"
 
@@ -192,7 +192,7 @@ def test_embed_resumes_after_an_interruption(pictures, tmp_path, monkeypatch):
         kgzsl.embed(pictures, tmp_path / name, backbone=TINY_BACKBONE, device="cpu")
         return load_file(tmp_path / name)
 
-    whole, batches, pixels = embed("whole.safetensors"), [], Backbone._pixels
+    whole, batches, pixels = embed("whole.safetensors"), [], TimmEncoder._pixels
 
     def interrupting(self, images):
         batches.append(len(images))
@@ -200,7 +200,7 @@ def test_embed_resumes_after_an_interruption(pictures, tmp_path, monkeypatch):
             raise KeyboardInterrupt
         return pixels(self, images)
 
-    monkeypatch.setattr(Backbone, "_pixels", interrupting)
+    monkeypatch.setattr(TimmEncoder, "_pixels", interrupting)
     with pytest.raises(KeyboardInterrupt):
         embed("resumed.safetensors")
     assert not (tmp_path / "resumed.safetensors").exists()

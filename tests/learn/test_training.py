@@ -2,13 +2,17 @@ import re
 
 import numpy as np
 import pytest
+import timm
 import torch
 
 import kgzsl
 from kgzsl import KgzslError
-from kgzsl.encoders.backbone import Backbone
+from kgzsl.encoders.backbones import load_encoder
+from kgzsl.encoders.batches import embed_at_once
 from kgzsl.encoders.photos import open_photo
+from kgzsl.encoders.timm_models import head_classifiers, pretrained_model
 from kgzsl.learn.problem import Problem
+from kgzsl.learn.vectors import VectorOptions
 
 
 def imscs(store, name):
@@ -16,7 +20,7 @@ def imscs(store, name):
     return [imsc.ref.label for imsc in run.imscs(store.find(name).node)]
 
 
-def test_the_default_run_learns_sensible_seen_classes(trained_master):
+def test_the_papers_run_learns_sensible_seen_classes(trained_master):
     run = kgzsl.Run(trained_master)
     assert (run.settings["model"], len(run.seen), len(run.unseen)) == ("kernel", 398, 3619)
     assert "zebra" in imscs(trained_master, "horse")
@@ -32,10 +36,11 @@ def test_a_run_is_rdf_with_its_settings_versions_and_sources(trained_master):
     } FILTER (0 < ?weight && ?weight <= 1) }""")
 
 
-@pytest.mark.parametrize("options", [{}, {"model": "azsl-d", "epochs": 3}])
+@pytest.mark.parametrize("options", [{"model": "kernel"}, {"model": "azsl-d", "epochs": 3}])
 def test_the_same_seed_gives_the_same_run(cats, options):
     first, again, other = (
-        kgzsl.train(cats, seed=seed, device="cpu", **options).arrays() for seed in (1, 1, 2)
+        kgzsl.train(cats, "kernel", seed=seed, device="cpu", **options).arrays()
+        for seed in (1, 1, 2)
     )
     assert all(np.array_equal(first[name], again[name]) for name in first)
     assert not all(np.array_equal(first[name], other[name]) for name in first)
@@ -44,13 +49,13 @@ def test_the_same_seed_gives_the_same_run(cats, options):
 def test_editing_the_rdf_changes_the_model(cats, turtle):
     for parent, expected in [("wn:02129604-n", "tiger"), ("wn:02123394-n", "Persian cat")]:
         kgzsl.load_rdf(cats, turtle(f':x rdfs:label "mystery" ; rdfs:subClassOf {parent} .'))
-        kgzsl.train(cats)
+        kgzsl.train(cats, "kernel")
         assert imscs(cats, "mystery")[0] == expected
 
 
 def test_removing_a_run_frees_its_arrays_and_keeps_the_others(cats):
-    kgzsl.train(cats, run="a")
-    kgzsl.train(cats, run="b", vectors="names")
+    kgzsl.train(cats, "kernel", run="a")
+    kgzsl.train(cats, "kernel", run="b", vectors="names")
     assert kgzsl.Run(cats).name == "b"
     cats.remove("b")
     kgzsl.load_wordnet(cats, root="feline")
@@ -60,7 +65,7 @@ def test_removing_a_run_frees_its_arrays_and_keeps_the_others(cats):
 
 def test_a_class_of_the_backbone_never_counts_as_unseen(cats):
     with pytest.raises(KgzslError, match=r"tiger .* cannot count as unseen"):
-        kgzsl.train(cats, unseen=["serval", "tiger"])
+        kgzsl.train(cats, "kernel", unseen=["serval", "tiger"])
     run = kgzsl.train(cats, seen=["lion", "lynx", "cheetah"])
     assert cats.find("tiger").node not in run.classes
 
@@ -70,10 +75,10 @@ def test_a_class_of_the_backbone_never_counts_as_unseen(cats):
     [
         (["--model", "kernal"], "Choose one of: .*kernel"),
         (["--backbone", "resnet50.tv_in1K"], "Try resnet50.tv_in1k"),
-        (["--epochs", "3"], "kernel has no setting 'epochs'"),
+        (["--epochs", "3"], "blend has no setting 'epochs'"),
         (["--model", "azsl-d", "--set", "dropout=lots"], "does not suit dropout"),
         (["--model", "azsl-d", "--set", "dropout=1"], "dropout"),
-        (["--device", "cuda:99"], "no GPU .* Use --device cpu"),
+        (["--device", "cuda:99"], "no GPU .* Use the device cpu"),
         (["--vectors", "glove.txt"], "no file 'glove.txt'"),
         (["--unseen", "missing.txt"], "Cannot read missing.txt"),
     ],
@@ -94,7 +99,7 @@ def test_word_vectors_are_never_zero(store, turtle, tmp_path, header, caplog):
         :lion_cat rdfs:subClassOf :cat ; owl:sameAs wn:02129165-n ."""),
     )
     (words := tmp_path / "words.txt").write_text(f"{header}cat 2 0\nbig 0 2\nTiger 0 -3\n")
-    task = Problem(vectors=str(words)).task(store)
+    task = Problem(vectors=VectorOptions(words)).task(store)
     vectors = dict(
         zip(
             [ref.label for ref in task.graph.classes],
@@ -115,11 +120,12 @@ def test_word_vectors_are_never_zero(store, turtle, tmp_path, header, caplog):
     "name", ["resnet50.tv_in1k", "efficientnet_b0.ra_in1k", "convnext_tiny.fb_in1k"]
 )
 def test_features_times_classifiers_are_the_models_logits(name, photo):
-    backbone, path = Backbone(name), photo("a.png")
-    batch = backbone.features([path])
-    rows = backbone.classifiers()
+    path, model = photo("a.png"), pretrained_model(name).eval()
+    batch = embed_at_once(load_encoder(name, torch.device("cpu")), [path])
+    rows = head_classifiers(name)
+    transform = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
     with torch.no_grad():
-        logits = Backbone(name)._model.float()(backbone._transform(open_photo(path, 224))[None])[0]
+        logits = model(transform(open_photo(path, 224))[None])[0]
     ours = rows[:, :-1] @ batch.features[0] + rows[:, -1]
     assert torch.corrcoef(torch.stack([ours, logits]))[0, 1] > 0.99
 

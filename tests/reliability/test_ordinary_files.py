@@ -12,7 +12,8 @@ import kgzsl
 from kgzsl import KgzslError
 from kgzsl._util.tables import read_rows
 from kgzsl.datasets import open_dataset
-from kgzsl.encoders.photos import UnreadablePhotoError, find_photos, open_photo
+from kgzsl.encoders.finding import find_photos
+from kgzsl.encoders.photos import UnreadablePhotoError, open_photo
 from kgzsl.learn.split import listed
 from tests.reliability import orchard
 

@@ -14,9 +14,9 @@ from torch.nn.functional import normalize
 
 from kgzsl._util.errors import KgzslError
 from kgzsl.learn.attributes import AttributeTable, centred, complete_table
-from kgzsl.learn.examples import Examples
 from kgzsl.learn.linear import positive_shares, transfer_derivation, transfer_shares, without_bias
 from kgzsl.learn.methods.acpsg.diffusion import attribute_graph, diffusion, latent_codes
+from kgzsl.learn.moments import Examples
 from kgzsl.learn.registry import register
 from kgzsl.learn.selection import Model, fit_stopping_early
 from kgzsl.learn.task import Fit, Task
@@ -26,7 +26,7 @@ _AUTOENCODER_EPOCHS = 200
 _MOST_DECISIVE = 5
 
 
-@register("acpsg", needs="attributes, photos")
+@register("acpsg", needs="attributes, photos", trains_on_photos=True)
 def acpsg(
     task: Task,
     epochs: int = 60,

@@ -10,15 +10,15 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from kgzsl.learn.attributes import signatures
-from kgzsl.learn.examples import Examples
 from kgzsl.learn.linear import transfer_derivation, transfer_shares
+from kgzsl.learn.moments import Examples
 from kgzsl.learn.registry import register
 from kgzsl.learn.selection import Model, fit_stopping_early
 from kgzsl.learn.task import Fit, Task
 from kgzsl.model.scoring import affine
 
 
-@register("dap", needs="attributes, photos")
+@register("dap", needs="attributes, photos", trains_on_photos=True)
 def dap(task: Task, epochs: int = 100, learning_rate: float = 0.02) -> Fit:
     """Direct attribute prediction: one classifier for each attribute, combined by Bayes' rule."""
     answers, seen = signatures(task), len(task.seen)

@@ -8,14 +8,14 @@ import torch
 from torch import Tensor, nn
 
 from kgzsl.learn.attributes import class_embeddings
-from kgzsl.learn.examples import Examples
 from kgzsl.learn.linear import transfer_derivation, transfer_shares, without_bias
+from kgzsl.learn.moments import Examples
 from kgzsl.learn.registry import register
 from kgzsl.learn.selection import Model, fit_stopping_early
 from kgzsl.learn.task import Fit, Task
 
 
-@register("devise", needs="attributes or text, photos")
+@register("devise", needs="attributes or text, photos", trains_on_photos=True)
 def devise(
     task: Task,
     epochs: int = 100,

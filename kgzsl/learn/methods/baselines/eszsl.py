@@ -13,8 +13,8 @@ from torch import Tensor
 from torch.nn.functional import normalize, one_hot
 
 from kgzsl.learn.attributes import class_embeddings
-from kgzsl.learn.examples import Examples
 from kgzsl.learn.linear import RIDGES, positive_shares, ridge_weights, without_bias
+from kgzsl.learn.moments import Examples
 from kgzsl.learn.registry import register
 from kgzsl.learn.selection import Fold, best, photo_folds, photos
 from kgzsl.learn.task import Fit, Task
@@ -23,7 +23,7 @@ from kgzsl.store.runs import Setting
 _FEATURE_RIDGES = (10.0, 1.0, 100.0)  # large, since the features are whitened already
 
 
-@register("eszsl", needs="attributes or text, photos")
+@register("eszsl", needs="attributes or text, photos", trains_on_photos=True)
 def eszsl(task: Task, knowledge: str = "auto") -> Fit:
     """A bilinear map between features and class embeddings, by least squares in closed form."""
     embeddings, used = class_embeddings(task, knowledge)

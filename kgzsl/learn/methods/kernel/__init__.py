@@ -1,4 +1,4 @@
-"""Kernel ridge regression from class knowledge to the seen classifiers: kgzsl's own learner.
+"""Kernel ridge regression from class knowledge to the seen classifiers.
 
 An unseen classifier is exactly a weighted sum of seen ones, so the impressive seen classes are
 the model itself. The kernel's settings are fitted to held-out seen classes, in closed form.
@@ -6,6 +6,7 @@ the model itself. The kernel's settings are fitted to held-out seen classes, in 
 
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
+from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
@@ -16,6 +17,7 @@ from kgzsl.learn.methods.kernel.distances import KINDS, Distance, ancestor_sets,
 from kgzsl.learn.methods.kernel.mixtures import balanced_boost, held_out, unit
 from kgzsl.learn.registry import register
 from kgzsl.learn.task import Fit, Task
+from kgzsl.model.mixture import MixtureModel
 from kgzsl.store.runs import Setting
 
 _FOLDS = 5
@@ -41,15 +43,16 @@ def kernel(task: Task, steps: int = 30, knowledge: str = "all", smoothing: float
         model.inverse(among_sample).detach().cpu(), sample_overlaps, folds, smoothing
     )
     found = {
-        "smoothing": smoothing,
         "held_out_loss": loss,
         "unseen_boost": boost,
         **model.describe(list(kinds)),
     }
-    return Fit(_regress(task, kinds, model, overlaps), _DERIVATION, found=found)
+    weights = _regress(task, kinds, model, overlaps)
+    mixture = replace(task.mixture(weights), refittable=True)
+    return Fit(weights, _DERIVATION, found=found, model=mixture)
 
 
-def refit(task: Task, settings: Mapping[str, Setting], overlaps: Tensor) -> Fit:
+def refit(task: Task, settings: Mapping[str, Setting], earlier: MixtureModel) -> Fit:
     """Fit to the store's present knowledge, with the settings that an earlier run chose."""
     kinds = {name: kind for name, kind in distances(task).items() if f"{name}_rate" in settings}
     if not kinds:
@@ -57,7 +60,8 @@ def refit(task: Task, settings: Mapping[str, Setting], overlaps: Tensor) -> Fit:
             "The knowledge that the run was trained on has left the store. Train again."
         )
     model = Kernel.restore(settings, list(kinds))
-    return Fit(_regress(task, kinds, model, overlaps), _DERIVATION)
+    weights = _regress(task, kinds, model, earlier.overlaps)
+    return Fit(weights, _DERIVATION, model=replace(earlier, mixtures=weights))
 
 
 class Kernel(nn.Module):

@@ -1,7 +1,6 @@
 """How far classes are from the seen classes, by each kind of knowledge in the store."""
 
 import re
-import tomllib
 from collections.abc import Callable, Hashable, Sequence, Set
 from functools import cache
 
@@ -9,11 +8,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from kgzsl._util.paths import ONTOLOGIES
 from kgzsl._util.traversal import grouped, reachable
 from kgzsl.learn.attributes import attribute_table
 from kgzsl.learn.propagation import Mean, blocks, neighbourhoods
 from kgzsl.learn.task import Task
+from kgzsl.store.facts import word_tables
 
 # From positions in `Task.nodes` to a row of distances for each, one for each seen class.
 Distance = Callable[[Tensor], Tensor]
@@ -35,10 +34,10 @@ def distances(task: Task) -> dict[str, Distance]:
     has_neighbours = layers[1].num_edges() > len(task.nodes)  # beside each class's own loop
     found = {
         "context": _cosine_distance(context, seen) if has_neighbours else None,
-        "hierarchy": _set_distance(lineages, seen),
-        "groups": _set_distance(_group_sets(task, lineages), seen),
-        "words": _set_distance(words, seen, relative=True),
-        **{name: _set_distance(sets, seen) for name, sets in _looks(words).items()},
+        "hierarchy": set_distance(lineages, seen),
+        "groups": set_distance(_group_sets(task, lineages), seen),
+        "words": set_distance(words, seen, relative=True),
+        **{name: set_distance(sets, seen) for name, sets in _looks(words).items()},
         "attributes": _attribute_distance(task, lineages),
     }
     return {"text": _cosine_distance(vectors[: len(task.nodes)], seen)} | {
@@ -94,9 +93,10 @@ def _words(text: str) -> set[str]:
 
 
 def _looks(texts: Sequence[Set[str]]) -> dict[str, list[set[str]]]:
-    """For each table of `looks.toml`: the entries that each text mentions."""
+    """For two tables of `looks.toml`: the entries that each text mentions."""
     found = {}
-    for name, table in tomllib.loads((ONTOLOGIES / "looks.toml").read_text()).items():
+    for name in ["colours", "size"]:
+        table = word_tables()[name]
         entries = {word: entry for entry, words in table.items() for word in words.split()}
         found[name] = [{entries[word] for word in text if word in entries} for text in texts]
     return found
@@ -114,7 +114,7 @@ def _cosine_distance(vectors: Tensor, seen: int) -> Distance:
     return lambda rows: 1 - vectors[rows] @ vectors[:seen].T
 
 
-def _set_distance(sets: Sequence[Set[Hashable]], seen: int, relative: bool = False) -> Distance:
+def set_distance(sets: Sequence[Set[Hashable]], seen: int, relative: bool = False) -> Distance:
     """The number of members that only one of two sets has, or their `relative` cosine distance."""
     columns = {member: column for column, member in enumerate(set().union(*sets[:seen]))}
     sizes = torch.tensor([len(members) for members in sets])

@@ -1,0 +1,88 @@
+"""The forms in which photos can be given: files, folders, images in memory, or saved features."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL.Image import Image
+from torch import Tensor
+
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.paths import StrPath
+from kgzsl.datasets.features import FeatureFile
+from kgzsl.encoders.batches import embed_photos
+from kgzsl.encoders.finding import find_photos
+from kgzsl.encoders.photos import HeldPhoto, Photo
+from kgzsl.encoders.protocol import Encoder
+
+PhotoLike = StrPath | bytes | Image | NDArray[Any]
+Photos = PhotoLike | Iterable[PhotoLike]
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Some photos' features. A photo is None where only its features were given."""
+
+    names: list[Path]
+    photos: list[Photo | None]
+    features: Tensor
+
+
+def encode(
+    photos: Photos, backbone: str, encoder: Callable[[], Encoder], unreadable: list[str]
+) -> Iterator[Encoded]:
+    """The photos' features, in order. `encoder` is called only once a photo needs it."""
+    given: Any = [photos] if _is_one(photos) else photos
+    inputs: Iterator[Photo] = (_as_input(one, number) for number, one in enumerate(given, 1))
+    total = None
+    if isinstance(given, list | tuple):  # so a wrong path is found at once, and progress is known
+        sources = list(inputs)
+        inputs, total = iter(sources), sum(1 for _ in _photos(sources))
+    for is_saved, group in groupby(inputs, _is_feature_file):
+        if is_saved:
+            for file in group:
+                yield from _saved(Path(str(file)), backbone)
+        else:
+            for batch in embed_photos(encoder(), _photos(group), total, unreadable):
+                yield Encoded([Path(str(p)) for p in batch.photos], [*batch.photos], batch.features)
+
+
+def _is_one(photos: Any) -> bool:
+    if isinstance(photos, np.ndarray):
+        return photos.ndim != 4  # which is a stack of photos
+    return isinstance(photos, str | os.PathLike | bytes | Image) or not isinstance(photos, Iterable)
+
+
+def _as_input(photo: Any, number: int) -> Photo:
+    if isinstance(photo, str | os.PathLike):
+        return Path(photo)
+    if isinstance(photo, bytes | Image | np.ndarray):
+        return HeldPhoto(f"photo {number}", photo)
+    raise KgzslError(
+        f"Photo {number} is of the type {type(photo).__name__}. "
+        "Give a path, a file's bytes, a PIL image or a NumPy array."
+    )
+
+
+def _is_feature_file(source: Photo) -> bool:
+    return isinstance(source, Path) and source.suffix.lower() in (".safetensors", ".npz")
+
+
+def _photos(sources: Iterable[Photo]) -> Iterator[Photo]:
+    return chain.from_iterable(
+        find_photos([source]) if isinstance(source, Path) else [source]
+        for source in sources
+        if not _is_feature_file(source)
+    )
+
+
+def _saved(path: Path, backbone: str) -> Iterator[Encoded]:
+    file = FeatureFile(path)
+    file.require_backbone(backbone)
+    for names, features in file.named_rows():
+        yield Encoded(names, [None] * len(names), features)

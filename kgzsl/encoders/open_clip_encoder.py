@@ -1,0 +1,88 @@
+"""CLIP and SigLIP models in the form that open_clip saves."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import open_clip
+import torch
+from open_clip.transformer import VisionTransformer
+from PIL.Image import Image, Resampling
+from torch import Tensor
+
+from kgzsl._util.devices import fastest_dtype
+from kgzsl.encoders.protocol import Frame, TextTower, pixels
+from kgzsl.encoders.timm_encoder import cell_inputs
+from kgzsl.encoders.timm_models import NoRandomWeights
+
+CONFIG = "open_clip_config.json"
+
+
+class OpenClipEncoder:
+    """The whole photo is squashed to a square, so that nothing at its sides is lost."""
+
+    def __init__(self, folder: Path, device: torch.device) -> None:
+        self._name = f"local-dir:{folder}"
+        self._dtype = fastest_dtype(device)
+        self.device = device
+        # open_clip prefers some pickles to safetensors, so it gets a folder without any.
+        weights = max(folder.glob("*.safetensors"), key=lambda file: "open_clip" in file.name)
+        with TemporaryDirectory() as safe, NoRandomWeights():
+            Path(safe, "open_clip_model.safetensors").symlink_to(weights)
+            Path(safe, CONFIG).symlink_to(folder / CONFIG)
+            model = open_clip.create_model(f"local-dir:{safe}")
+        self._model = model.eval().to(device, self._dtype)
+        self._processing = open_clip.get_model_preprocess_cfg(model)
+        self.side = int(np.max(self._processing["size"]))
+
+    @cached_property
+    def text_tower(self) -> TextTower:
+        tokenizer = open_clip.get_tokenizer(self._name)
+
+        @torch.inference_mode()
+        def embed(texts: Sequence[str]) -> Tensor:
+            return self._encode_tokens(tokenizer(list(texts)).to(self.device)).float().cpu()
+
+        return embed
+
+    def frame(self, photo: Image) -> Frame:
+        resampling = Resampling[self._processing["interpolation"].upper()]
+        return np.asarray(photo.resize((self.side, self.side), resampling))
+
+    @torch.inference_mode()
+    def encode(self, frames: Sequence[Frame]) -> Tensor:
+        return self._model.encode_image(self._pixels(frames)).float().cpu()
+
+    @torch.inference_mode()
+    def feature_map(self, frame: Frame) -> Tensor:
+        """What the last attention or pooling would give if it looked at one patch alone."""
+        tower, batch = self._model.visual, self._pixels([frame])
+        if hasattr(tower, "trunk"):  # a timm model
+            shape, cells = cell_inputs(tower.trunk, batch)
+            return tower.head(tower.trunk.forward_head(cells)).float().cpu().unflatten(0, shape)
+        if not isinstance(tower, VisionTransformer):  # its pooling takes only a whole grid
+            return self.encode([frame])[None]
+        found = tower.forward_intermediates(batch, [-2], output_fmt="NLC", intermediates_only=True)
+        last, patches = tower.transformer.resblocks[-1], found["image_intermediates"][0][0, :, None]
+        cells = tower.ln_post(last.attention(last.ln_1(patches))[:, 0]) @ tower.proj
+        return cells.float().cpu().unflatten(0, (math.isqrt(len(cells)), -1))
+
+    def _encode_tokens(self, tokens: Tensor) -> Tensor:
+        """A token of CLIP's sees only those before it, so the padding can go: most of the work."""
+        model = self._model
+        is_causal = isinstance(model, open_clip.CLIP) and model.attn_mask is not None
+        is_plain = is_causal and isinstance(model.text_projection, Tensor)
+        if not is_plain or model.text_pool_type != "argmax":
+            return model.encode_text(tokens)
+        ends = tokens.argmax(dim=1)
+        length = int(ends.max()) + 1
+        x = model.token_embedding(tokens[:, :length]) + model.positional_embedding[:length]
+        x = model.transformer(x, attn_mask=model.attn_mask[:length, :length])
+        return model.ln_final(x[torch.arange(len(x)), ends]) @ model.text_projection
+
+    def _pixels(self, frames: Sequence[Frame]) -> Tensor:
+        mean, std = self._processing["mean"], self._processing["std"]
+        return pixels(frames, mean, std, self.device).to(self._dtype)

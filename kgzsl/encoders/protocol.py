@@ -1,0 +1,43 @@
+"""What kgzsl needs of a pretrained model."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from PIL.Image import Image
+from torch import Tensor
+
+Frame = NDArray[np.uint8]  # a photo as a model sees it: rows by columns by RGB
+
+
+class TextTower(Protocol):
+    def __call__(self, texts: Sequence[str]) -> Tensor:
+        """A row for each text, in the space of the encoder's features."""
+
+
+class Encoder(Protocol):
+    """Turns photos into features. It keeps nothing of a call, so threads can share it."""
+
+    device: torch.device
+    side: int  # of a frame, in pixels
+
+    @property
+    def text_tower(self) -> TextTower | None: ...
+
+    def frame(self, photo: Image) -> Frame: ...
+
+    def encode(self, frames: Sequence[Frame]) -> Tensor:
+        """A row of features for each frame, in float32 on the CPU."""
+
+    def feature_map(self, frame: Frame) -> Tensor:
+        """The features of each cell of a grid on the frame: rows by columns by features."""
+
+
+def pixels(
+    frames: Sequence[Frame], mean: Sequence[float], std: Sequence[float], device: torch.device
+) -> Tensor:
+    """Frames as a network takes them."""
+    batch = torch.from_numpy(np.stack(frames)).to(device) / 255
+    return ((batch - batch.new_tensor(mean)) / batch.new_tensor(std)).permute(0, 3, 1, 2)

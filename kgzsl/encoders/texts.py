@@ -1,0 +1,74 @@
+"""Embed texts, each once: with a backbone's text tower, or with a sentence encoder."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from kgzsl._util.batching import batched
+from kgzsl._util.cache import cached
+from kgzsl._util.devices import in_memory
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.local_files import content_of, locate
+from kgzsl._util.progress import track
+from kgzsl.encoders.backbones import load_encoder
+from kgzsl.encoders.protocol import TextTower
+
+_BATCH = 32
+
+
+def embed_prompts(texts: Sequence[str], backbone: str, device: torch.device) -> Tensor:
+    """A unit vector for each text, in the space of a vision-language backbone's features."""
+
+    def load() -> TextTower:
+        tower = load_encoder(backbone, device).text_tower
+        assert tower, "the caller has checked that the backbone reads text"
+        return tower
+
+    return _embed(texts, f"prompts {content_of(backbone)}", load)
+
+
+def embed_sentences(texts: Sequence[str], encoder: str, device: torch.device) -> Tensor:
+    """A unit vector for each text, by a sentence-transformers model."""
+    return _embed(texts, f"sentences {content_of(encoder)}", partial(_sentences, encoder, device))
+
+
+def _embed(texts: Sequence[str], job: str, load: Callable[[], TextTower]) -> Tensor:
+    """The model is loaded only for texts that are not cached."""
+
+    def compute(new: list[str]) -> Iterator[bytes]:
+        tower = load()
+        for batch in batched(track(new, "Embedding class texts"), _BATCH):
+            yield from (row.tobytes() for row in in_memory(tower, batch).numpy())
+
+    by_length = sorted(dict.fromkeys(texts), key=len)  # so that a batch needs little padding
+    rows = dict(zip(by_length, cached(job, by_length, compute), strict=True))
+    vectors = np.stack([np.frombuffer(rows[text], np.float32) for text in texts])
+    return normalize(torch.from_numpy(vectors))
+
+
+def _sentences(encoder: str, device: torch.device) -> TextTower:
+    from sentence_transformers import SentenceTransformer
+    from transformers.utils.logging import disable_progress_bar
+
+    disable_progress_bar()
+    load: Any = partial(SentenceTransformer, locate(encoder), device=str(device))
+    try:
+        try:
+            model = load(local_files_only=True)  # else it asks the hub about every file
+        except (OSError, ValueError):
+            model = load()
+    except (OSError, ValueError) as error:
+        raise KgzslError(
+            f"Could not load the text encoder {encoder!r} ({type(error).__name__}). Give a "
+            f"sentence-transformers model or its folder; `hf download {encoder}` fetches one."
+        ) from error
+
+    def embed(texts: Sequence[str]) -> Tensor:
+        return model.encode(texts, convert_to_tensor=True, show_progress_bar=False).float().cpu()
+
+    return embed

@@ -1,0 +1,112 @@
+"""CLIP and SigLIP models in the form that transformers saves."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import numpy as np
+import torch
+from PIL.Image import Image, Resampling
+from torch import Tensor
+from transformers import AutoTokenizer, CLIPModel, SiglipModel
+from transformers.utils import logging
+
+from kgzsl._util.devices import fastest_dtype
+from kgzsl.encoders.protocol import Frame, TextTower, pixels
+
+
+class TransformersEncoder:
+    """The whole photo is squashed to a square, so that nothing at its sides is lost."""
+
+    def __init__(self, folder: Path, device: torch.device) -> None:
+        kind = json.loads((folder / "config.json").read_bytes()).get("model_type")
+        if kind not in ("clip", "siglip"):
+            raise ValueError(f"its model_type is {kind}, and not clip or siglip")
+        self._is_siglip = kind == "siglip"
+        architecture: Any = SiglipModel if self._is_siglip else CLIPModel
+        with _quietly():
+            self._model, loaded = architecture.from_pretrained(
+                folder, use_safetensors=True, dtype=torch.float32, output_loading_info=True
+            )
+        if missing := loaded["missing_keys"]:  # which transformers would fill with random numbers
+            raise ValueError(f"its weights lack {min(missing)}")
+        self._processing = json.loads((folder / "preprocessor_config.json").read_bytes())
+        self._folder = folder
+        self._dtype = fastest_dtype(device)
+        self.device = device
+        self.side: int = self._model.config.vision_config.image_size
+        self._vision: Any = self._model.vision_model
+        if self._is_siglip:  # in bfloat16, this pooling would round by the size of the batch
+            self._pool, self._vision.head, self._vision.use_head = self._vision.head, None, False
+        else:
+            self._pool = self._model.visual_projection
+        self._pool.to(device)
+        self._vision.to(device, self._dtype)
+
+    @cached_property
+    def text_tower(self) -> TextTower:
+        """Its weights stay on disk until it is asked for."""
+        with _quietly():
+            tokenizer = AutoTokenizer.from_pretrained(self._folder, trust_remote_code=False)
+        tower: Any = self._model.text_model.to(self.device, self._dtype)
+        project = getattr(self._model, "text_projection", torch.nn.Identity()).to(self.device)
+        length = self._model.config.text_config.max_position_embeddings
+        lock = Lock()  # a tokenizer keeps the options of a call
+
+        @torch.inference_mode()
+        def embed(texts: Sequence[str]) -> Tensor:
+            # SigLIP was trained on lower-case texts, padded to the full length and unmasked.
+            with lock:
+                tokens = tokenizer(
+                    [text.lower() for text in texts],
+                    padding="max_length" if self._is_siglip else "longest",
+                    max_length=length,
+                    truncation=True,
+                    return_tensors="pt",
+                )
+            return project(tower(tokens["input_ids"].to(self.device)).pooler_output.float()).cpu()
+
+        return embed
+
+    def frame(self, photo: Image) -> Frame:
+        resampling = self._processing.get("resample", Resampling.BICUBIC)
+        return np.asarray(photo.resize((self.side, self.side), resampling))
+
+    @torch.inference_mode()
+    def encode(self, frames: Sequence[Frame]) -> Tensor:
+        output = self._vision(self._pixels(frames))
+        state = output.last_hidden_state if self._is_siglip else output.pooler_output
+        return self._pool(state.float()).cpu()
+
+    @torch.inference_mode()
+    def feature_map(self, frame: Frame) -> Tensor:
+        """What the last attention would give if it looked at one patch alone."""
+        tower = self._vision
+        output = tower(self._pixels([frame]), output_hidden_states=not self._is_siglip)
+        if self._is_siglip:
+            cells = output.last_hidden_state[0, :, None]
+        else:
+            last, patches = tower.encoder.layers[-1], output.hidden_states[-2][0, 1:, None]
+            cells = tower.post_layernorm(last.self_attn(last.layer_norm1(patches))[0][:, 0])
+        return self._pool(cells.float()).cpu().unflatten(0, (math.isqrt(len(cells)), -1))
+
+    def _pixels(self, frames: Sequence[Frame]) -> Tensor:
+        mean, std = self._processing["image_mean"], self._processing["image_std"]
+        return pixels(frames, mean, std, self.device).to(self._dtype)
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Without transformers' progress bars, and its warnings on settings that are not used."""
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)

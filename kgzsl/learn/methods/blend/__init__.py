@@ -1,0 +1,112 @@
+"""The default learner: prompts from the graph, blended with what seen classes' photos teach.
+
+A class starts from its text vector. Photos of seen classes show where photos really lie, beyond
+what their texts foretell. A Gaussian process over the graph passes that on to every class, and
+its weights are the impressive seen classes.
+"""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import asdict, fields
+
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from kgzsl._util.errors import KgzslError
+from kgzsl.learn.linear import positive_shares
+from kgzsl.learn.methods.blend.process import Relations, expected_photos, precision
+from kgzsl.learn.methods.blend.settings import Settings, fit_settings
+from kgzsl.learn.methods.kernel.distances import ancestor_sets
+from kgzsl.learn.moments import Examples, Moments
+from kgzsl.learn.prompts import Prompts
+from kgzsl.learn.registry import register
+from kgzsl.learn.task import Fit, Task
+from kgzsl.model.blend import BlendModel
+from kgzsl.model.training_photos import example_photos
+from kgzsl.store.facts import chosen_facts
+from kgzsl.store.runs import Setting
+
+_TEXT_WEIGHT_ALONE = 100.0  # the scale that CLIP was trained with, and about SigLIP's
+_DERIVATION = (
+    "The positive weights, as shares, with which the photos of the seen classes correct "
+    "the unseen class's expected photo."
+)
+
+
+@register("blend", needs="names, and any of hierarchy, text, attributes, photos", from_prompts=True)
+def blend(task: Task, facts: str = "all") -> Fit:
+    """Prompts from each class's facts, corrected by the photos of seen classes."""
+    return _learn(task, facts, None)
+
+
+def refit(task: Task, settings: Mapping[str, Setting]) -> Fit:
+    """Fit to the store's present knowledge, with the settings that an earlier run chose."""
+    chosen = {f.name: float(settings[f.name]) for f in fields(Settings) if f.name in settings}
+    return _learn(task, str(settings["facts"]), Settings(**chosen))
+
+
+def _learn(task: Task, facts: str, settings: Settings | None) -> Fit:
+    prompts = task.vectors.prompts(task.nodes, chosen_facts(facts))
+    seen, texts = len(task.seen), prompts.sums
+    if not seen:
+        return Fit(torch.empty(len(texts), 0), _DERIVATION, model=_from_text(prompts))
+    moments, sample = _photos(task, texts.shape[1])
+    relations, found = Relations(texts, ancestor_sets(task), seen), {}
+    if settings is None:
+        settings = fit_settings(relations, sample)
+        found = asdict(settings)
+    expected = expected_photos(relations, torch.arange(len(texts)), moments)
+    model = BlendModel(
+        prompts.vectors,
+        prompts.keys,
+        prompts.rows,
+        prompts.shares,
+        text_weight=settings.text_weight,
+        photo_weight=settings.photo_weight,
+        slope=expected.slope,
+        centre=expected.centre,
+        text_centre=expected.text_centre,
+        precision=precision(moments, settings.shrinkage),
+        transfer=expected.transfer,
+        residuals=expected.residuals,
+        allowances=settings.allowance * expected.variances,
+    )
+    return Fit(positive_shares(expected.transfer[seen:]), _DERIVATION, found=found, model=model)
+
+
+def _from_text(prompts: Prompts) -> BlendModel:
+    classes, zero = len(prompts.rows), torch.zeros(prompts.vectors.shape[1])
+    return BlendModel(
+        prompts.vectors,
+        prompts.keys,
+        prompts.rows,
+        prompts.shares,
+        text_weight=_TEXT_WEIGHT_ALONE,
+        photo_weight=0.0,
+        slope=0.0,
+        centre=zero,
+        text_centre=zero,
+        precision=zero.diag(),
+        transfer=torch.empty(classes, 0),
+        residuals=torch.empty(0, len(zero)),
+        allowances=torch.zeros(classes),
+    )
+
+
+def _photos(task: Task, width: int) -> tuple[Moments, Examples]:
+    """The training photos, and with the same weight those that `add` was given."""
+    moments = deepcopy(task.moments) or Moments(len(task.seen), width)
+    if moments.sums.shape[1] != width:
+        raise KgzslError(
+            f"The features have {moments.sums.shape[1]} columns, but those of "
+            f"{task.vectors.encoder} have {width}. Name the backbone that made them."
+        )
+    batches: list[tuple[Tensor, Tensor]] = [(torch.empty(0, width), torch.empty(0).long())]
+    batches += [(task.sample.features, task.sample.labels)] if task.sample else []
+    examples = example_photos(task.store, task.vectors.encoder)
+    for label, ref in enumerate(task.classes(task.seen)):
+        if (features := examples.get(ref.node)) is not None:
+            batches.append((normalize(features), torch.full([len(features)], label)))
+            moments.add(*batches[-1])
+    return moments, Examples.joined(batches)

@@ -1,0 +1,83 @@
+"""Where each class's photos are expected to lie: a Gaussian process over the class graph."""
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from kgzsl.learn.methods.kernel.distances import set_distance
+from kgzsl.learn.moments import Moments
+
+# These were chosen on held-out classes and photos; see docs/accuracy.md.
+_TEXT_RATE = 1.5  # how fast likeness falls with the squared distance of two text vectors
+_OWN_VARIANCE = 0.05  # what a class shares with no other
+_PHOTO_VARIANCE = 1.0  # of one photo around its class's mean, where a relation is at most 2
+# What stands in for what few photos cannot tell, and as how many photos it counts.
+_USUAL_SLOPE = 0.4
+_USUAL_SPREAD, _SPREAD_PHOTOS = 0.2, 8  # the squared distance of a photo from its class's mean
+_COVARIANCE_PHOTOS = 50
+_CHUNK = 2048
+
+
+class Relations:
+    """How alike classes are: by their text vectors, and by their share of common ancestors.
+
+    Classes are positions in `texts`, of which the first `seen` have photos.
+    """
+
+    OF_ITSELF = 2 + _OWN_VARIANCE
+
+    def __init__(self, texts: Tensor, lineages: Sequence[Set[int]], seen: int) -> None:
+        self.texts = texts
+        self.seen = seen
+        self._kinship = set_distance(lineages, seen, relative=True)
+
+    def to_seen(self, classes: Tensor) -> Tensor:
+        squared_distances = 2 - 2 * self.texts[classes] @ self.texts[: self.seen].T
+        own = _OWN_VARIANCE * (classes[:, None] == torch.arange(self.seen))
+        return (-_TEXT_RATE * squared_distances).exp() + 1 - self._kinship(classes) + own
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """`BlendModel` describes the fields."""
+
+    centre: Tensor
+    text_centre: Tensor
+    slope: float
+    residuals: Tensor
+    transfer: Tensor
+    variances: Tensor  # how unsure each class's expected photo is; next to 0 with many photos
+
+    def offsets(self, texts: Tensor) -> Tensor:
+        """The expected photos, from `centre`."""
+        return self.slope * (texts - self.text_centre) + self.transfer @ self.residuals
+
+
+def expected_photos(relations: Relations, classes: Tensor, moments: Moments) -> Expectation:
+    """Learn from those seen classes that `moments` has photos of.
+
+    A class's own photos weigh by their number: one corrects its text, and a handful decide.
+    """
+    shown = torch.where(moments.counts > 0)[0]
+    means, texts = moments.means[shown].float(), relations.texts[shown]
+    centre, text_centre = means.mean(dim=0), texts.mean(dim=0)
+    means, texts = means - centre, texts - text_centre
+    slope = float(((means * texts).sum() + _USUAL_SLOPE) / (texts.square().sum() + 1))
+    noise = (_PHOTO_VARIANCE / moments.counts[shown]).diag()
+    inverse = torch.linalg.inv(relations.to_seen(shown)[:, shown] + noise).float()
+    related = torch.cat([relations.to_seen(part)[:, shown] for part in classes.split(_CHUNK)])
+    transfer = related @ inverse
+    variances = relations.OF_ITSELF - (transfer * related).sum(dim=1)
+    return Expectation(centre, text_centre, slope, means - slope * texts, transfer, variances)
+
+
+def precision(moments: Moments, shrinkage: float) -> Tensor:
+    """The inverse covariance within a class, which is shrunk towards equal variances."""
+    scatter, width = moments.scatter, moments.sums.shape[1]
+    freedom = float(moments.counts.sum() - moments.counts.count_nonzero())
+    spread = (scatter.trace() + _SPREAD_PHOTOS * _USUAL_SPREAD) / (freedom + _SPREAD_PHOTOS)
+    trust = (1 - shrinkage) * freedom / (freedom + _COVARIANCE_PHOTOS)
+    covariance = trust * scatter / max(freedom, 1) + (1 - trust) * spread / width * torch.eye(width)
+    return torch.cholesky_inverse(torch.linalg.cholesky(covariance.float()))

@@ -1,0 +1,109 @@
+"""Sums over labelled photos, which keep the memory constant however many there are."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+_SAMPLE_ROWS = 4096  # enough to fit a few settings on, in a second or two
+_SAMPLE_PER_CLASS = (2, 32)  # the least, so that one can be held out, and the most
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Photos. Those of a `Task` have unit features, and labels that are positions in its `seen`."""
+
+    features: Tensor
+    labels: Tensor
+
+    @classmethod
+    def joined(cls, batches: Iterable[tuple[Tensor, Tensor]]) -> Self:
+        return cls(*map(torch.cat, zip(*batches, strict=True)))
+
+    def of(self, classes: Tensor) -> "Examples":
+        """The photos of some classes, labelled by position among those."""
+        rows, labels = torch.where(self.labels[:, None] == classes)
+        return Examples(self.features[rows], labels)
+
+    def to(self, device: torch.device) -> "Examples":
+        return Examples(self.features.to(device), self.labels.to(device))
+
+
+class Moments:
+    """For each class a count and a sum, and over all classes the sum of outer products."""
+
+    def __init__(self, classes: int, width: int) -> None:
+        self.counts = torch.zeros(classes, dtype=torch.float64)
+        self.sums = torch.zeros(classes, width, dtype=torch.float64)
+        self.squares = torch.zeros(width, width, dtype=torch.float64)
+
+    def add(self, features: Tensor, labels: Tensor) -> Self:
+        features = features.double()
+        self.counts += labels.bincount(minlength=len(self.counts))
+        self.sums.index_add_(0, labels, features)
+        self.squares.addmm_(features.T, features)
+        return self
+
+    def arrays(self, classes: Tensor) -> dict[str, Tensor]:
+        """For a run to keep. `classes` has a digest of each class."""
+        shown = self.counts > 0
+        return {
+            "photo_classes": classes[shown],
+            "photo_counts": self.counts[shown],
+            "photo_sums": self.sums[shown],
+            "photo_squares": self.squares,
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Tensor], classes: Tensor) -> Self | None:
+        """In the order of `classes`, which may have gained some."""
+        if "photo_classes" not in arrays:
+            return None
+        moments = cls(len(classes), len(arrays["photo_squares"]))
+        _, rows = torch.where(arrays["photo_classes"][:, None] == classes)
+        moments.counts[rows], moments.sums[rows] = arrays["photo_counts"], arrays["photo_sums"]
+        moments.squares = arrays["photo_squares"]
+        return moments
+
+    @property
+    def means(self) -> Tensor:
+        return self.sums / self.counts.clamp(min=1)[:, None]
+
+    @property
+    def scatter(self) -> Tensor:
+        """The sum of outer products around each class's mean."""
+        return self.squares - self.sums.T @ self.means
+
+
+def ordinals(labels: Tensor, counts: Tensor) -> Tensor:
+    """Each photo's number within its class, from 1, after `counts` earlier photos of each.
+
+    >>> ordinals(torch.tensor([1, 0, 1]), torch.tensor([0, 5])).tolist()
+    [6, 1, 7]
+    """
+    in_order, order = labels.sort(stable=True)
+    within = torch.arange(len(labels)) - torch.searchsorted(in_order, in_order)
+    return counts.long()[labels] + 1 + within[order.argsort()]
+
+
+def summarise(batches: Iterable[tuple[Tensor, Tensor]], classes: int) -> tuple[Moments, Examples]:
+    """The moments of some photos' unit features, and a random sample of each class's."""
+    least, most = _SAMPLE_PER_CLASS
+    each = min(max(_SAMPLE_ROWS // classes, least), most)
+    moments: Moments | None = None
+    sample: Examples | None = None
+    draws = torch.empty(0)  # a random number for each sampled photo; the lowest stay
+    generator = torch.Generator().manual_seed(0)
+    for features, labels in batches:
+        features = normalize(features)
+        moments = (moments or Moments(classes, features.shape[1])).add(features, labels)
+        earlier = [(sample.features, sample.labels)] if sample else []
+        pool = Examples.joined([*earlier, (features, labels)])
+        draws, order = torch.cat([draws, torch.rand(len(labels), generator=generator)]).sort()
+        kept = ordinals(pool.labels[order], torch.zeros(classes)) <= each
+        sample, draws = Examples(pool.features[order[kept]], pool.labels[order[kept]]), draws[kept]
+    assert moments and sample, "the caller has checked that there are photos"
+    return moments, sample

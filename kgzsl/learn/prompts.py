@@ -1,0 +1,110 @@
+"""Word each class's facts as prompts, and embed those with a backbone's text tower."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import torch
+from jinja2 import StrictUndefined
+from jinja2.sandbox import SandboxedEnvironment
+from pyoxigraph import NamedNode
+from torch import Tensor
+
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.paths import StrPath
+from kgzsl._util.templates import TemplateFolder, template_errors
+from kgzsl.encoders.texts import embed_prompts
+from kgzsl.model.blend import text_vectors
+from kgzsl.model.scoring import digests
+from kgzsl.store import KnowledgeStore
+from kgzsl.store.facts import FACTS, class_facts
+from kgzsl.store.runs import Setting
+
+# Every prompt has the name in it, so the name's own counts least. See docs/accuracy.md.
+_WEIGHTS = {"name": 0.5, "parent": 1.0, "description": 2.0, "attributes": 0.5}
+
+
+@dataclass(frozen=True)
+class Prompts:
+    """The embedded prompts of some classes. `BlendModel` describes the arrays."""
+
+    vectors: Tensor
+    keys: Tensor
+    rows: Tensor
+    shares: Tensor
+
+    @cached_property
+    def sums(self) -> Tensor:
+        """Each class's text vector, of length 1."""
+        return text_vectors(self.vectors, self.rows, self.shares)
+
+
+@dataclass(frozen=True)
+class Prompter:
+    """`picture` has `{}` for the class's name. `templates` has Jinja source for each of `FACTS`."""
+
+    backbone: str
+    picture: str
+    templates: Mapping[str, str]
+    embedded: Prompts | None = None  # by an earlier run, which spares a cache that lacks them
+
+    @classmethod
+    def create(cls, backbone: str, picture: str, templates: StrPath | None) -> Self:
+        if picture.count("{}") != 1:
+            raise KgzslError(
+                f"The prompt {picture!r} needs one {{}} for the class's name, "
+                "as in 'an aerial photo of a {}'."
+            )
+        folder = TemplateFolder(templates)
+        return cls(backbone, picture, {f: folder.source(f"prompts/{f}").strip() for f in FACTS})
+
+    @classmethod
+    def of_run(cls, options: Mapping[str, str], embedded: Prompts | None) -> Self:
+        templates = {fact: options[f"{fact}_template"] for fact in FACTS}
+        return cls(options["backbone"], options["prompt"], templates, embedded)
+
+    @property
+    def options(self) -> dict[str, Setting]:
+        """What `of_run` needs, but for the backbone."""
+        return {"prompt": self.picture, **{f"{f}_template": t for f, t in self.templates.items()}}
+
+    def texts(
+        self, store: KnowledgeStore, nodes: Sequence[NamedNode], facts: Collection[str] = FACTS
+    ) -> Iterator[dict[str, str]]:
+        """Each class's prompts by fact. A class that has none of the `facts` gets its name's."""
+        environment = SandboxedEnvironment(undefined=StrictUndefined)
+        compiled = {}
+        for fact, source in self.templates.items():
+            with template_errors(f"prompts/{fact}"):
+                compiled[fact] = environment.from_string(source)
+        store.classes.lookups.expect(nodes)
+        for node in nodes:
+            known = class_facts(store.classes, node)
+            slots = vars(known) | {"picture": self._picture_of}
+            texts = {}
+            for fact in [fact for fact in known.given() if fact in facts] or ["name"]:
+                with template_errors(f"prompts/{fact}"):
+                    texts[fact] = " ".join(compiled[fact].render(slots).split())
+            yield texts
+
+    def embed(self, texts: Sequence[Mapping[str, str]], device: torch.device) -> Prompts:
+        distinct = list(dict.fromkeys(text for own in texts for text in own.values()))
+        row_of = {text: row for row, text in enumerate(distinct)}
+        rows = torch.tensor([[row_of.get(own.get(f, ""), 0) for f in FACTS] for own in texts])
+        weights = torch.tensor([[_WEIGHTS[f] if f in own else 0 for f in FACTS] for own in texts])
+        keys = digests(distinct)
+        summed = Prompts(self._vectors(distinct, keys.tolist(), device), keys, rows, weights)
+        return replace(summed, shares=weights / summed.sums.norm(dim=1, keepdim=True))
+
+    def _picture_of(self, name: str) -> str:
+        return self.picture.rstrip(". ").replace("{}", name)
+
+    def _vectors(self, texts: list[str], keys: list[int], device: torch.device) -> Tensor:
+        """In half precision, which is finer than the text tower's own rounding."""
+        earlier = self.embedded
+        known = dict(zip(earlier.keys.tolist(), earlier.vectors, strict=True)) if earlier else {}
+        if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in known}:
+            vectors = embed_prompts(list(new.values()), self.backbone, device).half()
+            known |= dict(zip(new, vectors, strict=True))
+        return torch.stack([known[key] for key in keys])

@@ -1,0 +1,69 @@
+"""What every trained model can do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import ClassVar, Self
+
+import torch
+from torch import Tensor
+
+
+@dataclass(frozen=True)
+class Parts:
+    """The terms of one class's score, for each of some photos. Together they are the score."""
+
+    facts: Mapping[str, Tensor]  # what the class's name, parent and so on add
+    seen: Tensor  # photos by seen classes
+    weights: Tensor  # the class's weight on each seen class
+
+    def __sub__(self, other: "Parts") -> "Parts":
+        """The terms of one class's lead over another."""
+        kinds = {**self.facts, **other.facts}
+        zero = self.seen.new_zeros(len(self.seen))
+        facts = {kind: self.facts.get(kind, zero) - other.facts.get(kind, zero) for kind in kinds}
+        return Parts(facts, self.seen - other.seen, self.weights - other.weights)
+
+
+@dataclass(frozen=True)
+class Model(ABC):
+    """Scores features against classes: the seen ones of its run, and then the unseen."""
+
+    kind: ClassVar[str]  # by which a run says which model its arrays are of
+
+    @property
+    @abstractmethod
+    def width(self) -> int:
+        """The number of features of a photo."""
+
+    @property
+    def splits_scores(self) -> bool:
+        """Whether it has `parts`."""
+        return False
+
+    @property
+    def takes_new_classes(self) -> bool:
+        """Whether its learner can follow a change of the store without training again."""
+        return False
+
+    @abstractmethod
+    def scores(self, features: Tensor) -> Tensor:
+        """A row for each photo, with a column for each class."""
+
+    @abstractmethod
+    def among(self, classes: Sequence[int]) -> Self:
+        """The model for when only these classes compete, in this order."""
+
+    def parts(self, features: Tensor, column: int) -> Parts:
+        raise NotImplementedError
+
+    def arrays(self) -> dict[str, Tensor]:
+        """All that `from_arrays` needs."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: torch.as_tensor(v) for name, v in values.items() if v is not None}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Tensor]) -> Self:
+        """Arrays that are not the model's own are passed over."""
+        own = {field.name: arrays[field.name] for field in fields(cls) if field.name in arrays}
+        return cls(**{name: array if array.ndim else array.item() for name, array in own.items()})

@@ -1,0 +1,97 @@
+"""The default model: what a class's prompts say, plus what photos of the seen classes teach."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from kgzsl.model.base import Model, Parts
+from kgzsl.store.facts import FACTS
+
+
+@dataclass(frozen=True)
+class BlendModel(Model):
+    """For unit features x, and a class with the text vector t and the expected photo m:
+
+        score = text_weight * x.t + photo_weight * (x - centre - m/2).precision.m + allowance
+
+    where m = slope * (t - text_centre) + transfer.residuals. The second term is a Gaussian
+    discriminant. Both are linear in t and in the residuals, so the score splits exactly.
+    """
+
+    kind = "blend"
+
+    prompts: Tensor  # a unit vector for each prompt
+    prompt_keys: Tensor  # a digest of each one's text
+    prompt_rows: Tensor  # classes by `FACTS`: a row of `prompts`
+    prompt_shares: Tensor  # classes by `FACTS`: each prompt's factor in t, or 0 where it has none
+    text_weight: float
+    photo_weight: float
+    slope: float
+    centre: Tensor
+    text_centre: Tensor
+    precision: Tensor
+    transfer: Tensor  # classes by seen classes
+    residuals: Tensor  # for each seen class: where its photos lie, beyond what its text foretells
+    allowances: Tensor  # for each class: for how far its photos may lie from m
+
+    @property
+    def width(self) -> int:
+        return self.prompts.shape[1]
+
+    @property
+    def splits_scores(self) -> bool:
+        return True
+
+    @property
+    def takes_new_classes(self) -> bool:
+        return True
+
+    def scores(self, features: Tensor) -> Tensor:
+        weights, biases = self._classifiers
+        return normalize(features) @ weights.T + biases
+
+    def among(self, classes: Sequence[int]) -> Self:
+        rows = list(classes)
+        return replace(
+            self,
+            prompt_rows=self.prompt_rows[rows],
+            prompt_shares=self.prompt_shares[rows],
+            transfer=self.transfer[rows],
+            allowances=self.allowances[rows],
+        )
+
+    def parts(self, features: Tensor, column: int) -> Parts:
+        x, shares = normalize(features), self.prompt_shares[column]
+        texts = shares[:, None] * self.prompts[self.prompt_rows[column]].float()
+        from_texts = self.slope * (texts - (shares / shares.sum())[:, None] * self.text_centre)
+        from_seen = self.transfer[column, :, None] * self.residuals
+        expected = from_texts.sum(dim=0) + from_seen.sum(dim=0)
+        pull = self.photo_weight * (x - self.centre - expected / 2) @ self.precision
+        amounts = self.text_weight * x @ texts.T + pull @ from_texts.T
+        facts = {fact: amounts[:, n] for n, fact in enumerate(FACTS) if shares[n]}
+        if self.allowances[column]:
+            facts["allowance"] = self.allowances[column].expand(len(x))
+        return Parts(facts, pull @ from_seen.T, self.transfer[column])
+
+    @cached_property
+    def _classifiers(self) -> tuple[Tensor, Tensor]:
+        texts = text_vectors(self.prompts, self.prompt_rows, self.prompt_shares)
+        if not len(self.residuals):
+            return self.text_weight * texts, self.allowances
+        expected = self.slope * (texts - self.text_centre) + self.transfer @ self.residuals
+        pulls = self.photo_weight * expected @ self.precision
+        biases = self.allowances - (pulls * (self.centre + expected / 2)).sum(dim=1)
+        return self.text_weight * texts + pulls, biases
+
+
+def text_vectors(prompts: Tensor, rows: Tensor, shares: Tensor) -> Tensor:
+    """Each class's weighted sum of its prompts."""
+    total = torch.zeros(len(rows), prompts.shape[1])
+    for fact in range(rows.shape[1]):
+        total.addcmul_(prompts[rows[:, fact]], shares[:, fact, None])
+    return total

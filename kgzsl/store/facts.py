@@ -1,0 +1,118 @@
+"""What the store says of a class that a vision-language model can use."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice, takewhile
+
+from pyoxigraph import NamedNode, Triple
+
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.paths import ONTOLOGIES
+from kgzsl.store.classes import Chain, Classes, best_text
+from kgzsl.store.vocab import KG
+
+FACTS = ("name", "parent", "description", "attributes")
+
+_MOST_ATTRIBUTES = 6  # a text tower reads about 60 tokens, and heeds the first ones most
+_CLAUSE_END = re.compile(r"[.!?]+(?:\s+|$)|[,;:]\s+|\s(?:but|that|which|though|although)\s")
+_PHRASE = re.compile(r"(?= (?:and|with) )")
+
+
+@dataclass(frozen=True)
+class ClassFacts:
+    name: str
+    parents: list[str]
+    looks: str  # what the description says of them
+    attributes: list[str]  # the rarest first
+    triples: dict[str, Chain]  # for each of `FACTS`: where the store says so
+
+    def given(self) -> list[str]:
+        """Those of `FACTS` that the class has."""
+        values = [self.name, self.parents, self.looks, self.attributes]
+        return [fact for fact, value in zip(FACTS, values, strict=True) if value]
+
+
+def chosen_facts(facts: str) -> list[str]:
+    """The facts that a setting such as `name+parent` names."""
+    chosen = list(FACTS) if facts == "all" else [fact.strip() for fact in facts.split("+")]
+    if set(chosen) - set(FACTS):
+        raise KgzslError(f"Cannot use the facts {facts!r}. Give all, or some of {'+'.join(FACTS)}.")
+    return chosen
+
+
+def class_facts(classes: Classes, node: NamedNode) -> ClassFacts:
+    """A class without a description or a parent takes that of an equivalent."""
+    same, name = classes.identities(node), classes.label(node)
+    parents: dict[str, Chain] = {}
+    gloss, described = "", Chain()
+    for one, chain in same.items():
+        links = classes.parents(one).items()
+        parents = parents or {
+            classes.label(p): (*chain, link) for p, link in links if p not in same
+        }
+        if not gloss and (gloss := classes.gloss(one)):
+            rows = classes.lookups("store/gloss", one)
+            own = (row for row in rows if row["link"] and best_text([row["gloss"]]) == gloss)
+            described = (*chain, *(Triple(one, row["link"], row["gloss"]) for row in own))
+    attributes = dict(islice(_attributes(classes, node), _MOST_ATTRIBUTES))
+    triples = {
+        "name": Chain(),
+        "parent": sum(parents.values(), Chain()),
+        "description": described,
+        "attributes": sum(attributes.values(), Chain()),
+    }
+    return ClassFacts(name, list(parents), looks(gloss, name), list(attributes), triples)
+
+
+def looks(description: str, name: str = "") -> str:
+    """All of a description, unless it also tells of what no photo shows: then its visual clauses.
+
+    A colour in the class's own `name` makes no clause visual.
+
+    >>> looks("rows of boats moored at docks")
+    'rows of boats moored at docks'
+    >>> looks("A round melon with a yellow shell and a sweet taste. It suits desserts.")
+    'A round melon with a yellow shell'
+    """
+    visible, invisible = _word_lists()
+    if invisible.isdisjoint(_words(description)):
+        return " ".join(description.split()).rstrip(".")
+
+    def before_invisible(clause: str) -> str:
+        return "".join(takewhile(lambda p: invisible.isdisjoint(_words(p)), _PHRASE.split(clause)))
+
+    clauses = map(before_invisible, _CLAUSE_END.split(" ".join(description.split())))
+    return ", ".join(clause for clause in clauses if (_words(clause) - _words(name)) & visible)
+
+
+def _attributes(classes: Classes, node: NamedNode) -> Iterator[tuple[str, Chain]]:
+    held = {
+        row["attribute"]: (*chain, Triple(one, KG.hasAttribute, row["attribute"]))
+        for one, chain in classes.identities(node).items()
+        for row in classes.lookups("store/visible-attributes", one)
+    }
+
+    def holders(attribute: NamedNode) -> int:
+        return int(classes.lookups("store/attribute-holders", attribute)[0]["count"].value)
+
+    for attribute in sorted(held, key=lambda one: (holders(one), one.value)):
+        yield classes.label(attribute), held[attribute]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
+
+
+@cache
+def word_tables() -> dict[str, dict[str, str]]:
+    return tomllib.loads((ONTOLOGIES / "looks.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def _word_lists() -> tuple[set[str], set[str]]:
+    words = {name: set(" ".join(table.values()).split()) for name, table in word_tables().items()}
+    invisible = words.pop("invisible")
+    return set().union(*words.values()) - invisible, invisible
