@@ -8,6 +8,7 @@ from typing import Any
 
 import nltk
 from nltk.corpus.reader.wordnet import WordNetCorpusReader
+from nltk.data import FileSystemPathPointer, SeekableUnicodeStreamReader
 
 from kgzsl.sources.synsets import checked_folder, incomplete, sense_counts
 
@@ -29,9 +30,13 @@ class Lexicon(WordNetCorpusReader):
     """NLTK's reader, for English alone."""
 
     def open(self, file: str) -> Any:
+        """Open a file of the folder that the user chose, as the rest of kgzsl does.
+
+        NLTK's own opener refuses links, and files that a group may write or another user owns.
+        """
         if file == "lexnames":
             return io.StringIO("".join(f"{i} {name} 0\n" for i, name in enumerate(_LEXNAMES)))
-        return super().open(file)
+        return SeekableUnicodeStreamReader(Path(self.root.path, file).open("rb"), "utf-8")
 
     def map_wn(self, version: str = "wordnet") -> None:
         """Skip the mapping between versions, which only other languages need."""
@@ -49,9 +54,9 @@ class Lexicon(WordNetCorpusReader):
 def open_wordnet(folder: Path | None = None) -> Lexicon:
     """The WordNet in `folder`, or else the cached one. Any version but 3.0 is refused."""
     folder = checked_folder(folder)
-    nltk.data.path.append(str(folder))  # NLTK reads nothing outside its data path
+    nltk.data.path.append(str(folder))  # NLTK takes no root outside its data path
     try:
         with warnings.catch_warnings(action="ignore"):  # that other languages are missing
-            return Lexicon(str(folder), None)
+            return Lexicon(FileSystemPathPointer(str(folder)), None)
     except OSError as error:
         raise incomplete(folder, error) from error
