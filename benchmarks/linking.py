@@ -5,7 +5,8 @@
 The stand-in graph is served by a local Virtuoso, without Lookup. A class is scored if
 imagenet-wiki-links.csv gives it a title that the stand-in has. Its link is right if it is to one of
 the class's titles. Precision is the share of right links among the scored classes that have a
-link, and recall their share among all scored classes.
+link, and recall their share among all scored classes. A second pass leaves out the abstracts, which
+the public endpoint reportedly no longer serves.
 """
 
 import csv
@@ -19,7 +20,7 @@ import pyoxigraph as ox
 import kgzsl
 from kgzsl.sources.dbpedia import load_dbpedia
 from kgzsl.sources.dbpedia.titles import title_of
-from kgzsl.store.vocab import class_id
+from kgzsl.store.vocab import DBO, class_id
 from tests.sources.dbpedia.virtuoso import virtuoso
 
 
@@ -57,8 +58,8 @@ def score(store: kgzsl.KnowledgeStore, data: Path, ignore_case: bool = False) ->
     return result
 
 
-def main(data: Path) -> None:
-    graphs = {"http://dbpedia.org": data / "dbpedia/animals-stand-in.ttl"}
+def report(data: Path, graph: Path) -> None:
+    graphs = {"http://dbpedia.org": graph}
     with TemporaryDirectory() as folder, virtuoso(graphs, max_rows=10_000) as endpoint:
         store = kgzsl.KnowledgeStore(folder)
         kgzsl.load_wordnet(store, root="animal")
@@ -68,6 +69,17 @@ def main(data: Path) -> None:
             print(f"{rule}: precision {result.precision:.1%}, recall {result.recall:.1%}")
             print(f"  {result.right} right, {len(result.wrong)} wrong: {result.wrong}")
             print(f"  {len(result.missed)} missed: {', '.join(result.missed)}")
+
+
+def main(data: Path) -> None:
+    whole = data / "dbpedia/animals-stand-in.ttl"
+    print("With abstracts")
+    report(data, whole)
+    with TemporaryDirectory() as folder:
+        bare = Path(folder, "bare.nt")
+        ox.serialize((q for q in ox.parse(path=whole) if q.predicate != DBO.abstract), bare)
+        print("\nWithout abstracts")
+        report(data, bare)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from kgzsl.store.vocab import DBO, RDFS, english
 _LABEL_BATCH = 1500  # Virtuoso slows down with more, and refuses about 4,000
 _QUALIFIERS = 6
 _MAX_LEADS = 20_000  # leads.rq stops counting just above this
-_TEXTS = [DBO.abstract, RDFS.comment]
+_TEXTS = [DBO.abstract, RDFS.comment, DBO.description]
 
 Candidates = dict[NamedNode, list[Hit]]  # by class
 
@@ -35,7 +35,8 @@ def propose(
     searches: list[Callable[[Sequence[Profile]], Candidates]] = [
         lambda left: _by_label(left, endpoint, _own_titles),
         lambda left: _by_label(left, endpoint, _guessed_titles),
-        lambda left: _by_lookup(left, lookup) if lookup else _by_lead(left, endpoint),
+        lambda left: _by_lookup(left, lookup) if lookup else {},
+        lambda left: _by_lead(left, endpoint) if not lookup or lookup.unanswered else {},
     ]
     links: list[Link] = []
     for search in searches:
@@ -43,7 +44,9 @@ def propose(
             break
         candidates = search(profiles)
         entities.fetch(hit.node for hits in candidates.values() for hit in hits)
-        links += (link for p in profiles for link in _verified(p, candidates[p.node], entities))
+        links += (
+            link for p in profiles for link in _verified(p, candidates.get(p.node, []), entities)
+        )
         linked = {link.node for link in links}
         profiles = [profile for profile in profiles if profile.node not in linked]
     return links
@@ -92,10 +95,10 @@ def _by_label(
 def _by_lead(profiles: Sequence[Profile], endpoint: Endpoint) -> Candidates:
     """An extract has no redirects and no Lookup, but is small enough to read all its leads."""
     found: defaultdict[str, list[Hit]] = defaultdict(list)
-    if endpoint.has_at_most(_MAX_LEADS, "leads", _TEXTS):
-        for page, _, text in endpoint.triples("leads", _TEXTS, len(_TEXTS)):
-            for key in keys(*read_lead(text.value).names):
-                found[key].append(Hit(page, [], ""))
+    few = [text for text in _TEXTS if endpoint.has_at_most(_MAX_LEADS, "leads", [text])]
+    for page, _, text in endpoint.triples("leads", few, 1):
+        for key in keys(*read_lead(text.value).names):
+            found[key].append(Hit(page, [], ""))
     return {p.node: [hit for key in keys(*p.names) for hit in found[key]] for p in profiles}
 
 

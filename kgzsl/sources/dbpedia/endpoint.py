@@ -10,12 +10,13 @@ from urllib.parse import urljoin
 
 from pyoxigraph import Literal, NamedNode, Triple
 from SPARQLWrapper import JSON, POST, SPARQLWrapper
-from SPARQLWrapper.SPARQLExceptions import SPARQLWrapperException
+from SPARQLWrapper.SPARQLExceptions import QueryBadFormed, SPARQLWrapperException
 
 from kgzsl._util.batching import batched
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.progress import track
 from kgzsl.sources.dbpedia import session
+from kgzsl.sources.dbpedia.literals import literal
 from kgzsl.sources.dbpedia.session import RESUME, PartialReplyError, Session, web_address
 from kgzsl.store.queries import Queries
 from kgzsl.store.vocab import PREFIXES
@@ -25,6 +26,10 @@ Row = tuple[tuple[str, str, str | None, str | None], ...]  # each term's kind, t
 
 PAGE_ROWS = 10_000  # the public endpoint's cap
 _MAX_ROWS = 1_000_000  # of one batch
+_TIME_LIMIT_MS = 120_000  # the most that the public endpoint grants a query
+# Virtuoso's states for a query and a transaction that ran out of time, and its advance refusal.
+_OUT_OF_TIME = re.compile("S1TAT|S1T00|estimated execution time")
+_ERROR_BYTES = 4096  # the cause heads an error's text, and the query follows
 _PROLOGUE = "".join(f"PREFIX {prefix}: <{base}>\n" for prefix, base in PREFIXES.items())
 
 
@@ -36,6 +41,7 @@ class Endpoint:
         self.malformed = 0  # rows that were skipped, as RDF does not allow one of their IRIs
         self._queries = queries
         self._session = session
+        self._takes_time_limit = True
 
     def triples(self, name: str, values: Iterable[Value], batch: int) -> list[Triple]:
         """All that a query selects for `values`, which are sent `batch` at a time."""
@@ -67,7 +73,8 @@ class Endpoint:
         except PartialReplyError:
             if len(values) == 1:
                 raise KgzslError(
-                    f"{self.url} gives only partial replies, even for {values[0]} alone. {RESUME}"
+                    f"{self.url} runs out of time or gives only partial replies, "
+                    f"even for {values[0]} alone. {RESUME}"
                 ) from None
         half = len(values) // 2
         return self._batch(name, values[:half]) + self._batch(name, values[half:])
@@ -97,6 +104,8 @@ class Endpoint:
         client.setMethod(POST)
         client.setTimeout(session.TIMEOUT)
         client.setQuery(_PROLOGUE + query)
+        if self._takes_time_limit:
+            client.addParameter("timeout", str(_TIME_LIMIT_MS))
         try:
             response = client.query().response
         except (HTTPError, SPARQLWrapperException) as error:
@@ -105,6 +114,11 @@ class Endpoint:
                 location = reply.headers.get("Location", reply.url)
                 if location != self._location:
                     raise self._moved(location) from error
+                if reply.code >= 500 and _ran_out_of_time(reply, error):
+                    raise PartialReplyError from error
+            if isinstance(error, QueryBadFormed) and self._takes_time_limit:
+                self._takes_time_limit = False  # Virtuoso's parameter, which others may refuse
+                return self._send(query)
             raise
         if response.url != self._location:
             response.close()
@@ -125,6 +139,12 @@ class Endpoint:
         return Template(re.sub(r"(?m)^\s*#.*\n", "", self._queries.text(f"dbpedia/{name}")))
 
 
+def _ran_out_of_time(reply: HTTPError, error: Exception) -> bool:
+    # For some statuses, SPARQLWrapper has moved the body into an error of its own.
+    text = reply.read(_ERROR_BYTES).decode(errors="replace") if error is reply else str(error)
+    return bool(_OUT_OF_TIME.search(f"{reply.headers['X-SQL-State']} {text}"))
+
+
 def _parse(reply: Any) -> tuple[int, list[Row]]:
     """The number of rows in all, and those of this page."""
     bindings = reply["results"]["bindings"]
@@ -140,11 +160,5 @@ def _parse(reply: Any) -> tuple[int, list[Row]]:
 
 def _triple(row: Row) -> Triple:
     (_, subject, *_), (_, predicate, *_), (kind, text, language, datatype) = row
-    value: Value
-    if kind == "uri":
-        value = NamedNode(text)
-    elif datatype and not language:
-        value = Literal(text, datatype=NamedNode(datatype))
-    else:
-        value = Literal(text, language=language)
+    value = NamedNode(text) if kind == "uri" else literal(text, language, datatype)
     return Triple(NamedNode(subject), NamedNode(predicate), value)

@@ -15,7 +15,8 @@ from kgzsl.store.vocab import DBO, PREFIXES, RDF, RDFS, english, local_name
 _BATCH = 100
 _MAX_REDIRECTS = 5
 # Properties are known by the end of their IRI, since DBpedia has dbo: and dbp: forms of each.
-_TEXTS = ["abstract", "comment", "description"]
+_LEADS = ["abstract", "comment"]
+_TEXTS = [*_LEADS, "description"]  # the last is often a few words
 _SCIENTIFIC_NAMES = ["binomial", "trinomial", "taxon", "scientific name", "synonym", "synonyms"]
 _RANKS = {
     "kingdom": ["kingdom", "regnum"],
@@ -46,10 +47,15 @@ class Entity:
         return [value for value in values if isinstance(value, NamedNode)]
 
     def with_text(self, text: str) -> "Entity":
-        """The entity, described by `text` if the endpoint knows it but has no description."""
-        if self.lead.opening or not text or not self.facts:
+        """The entity, described by `text` too if the endpoint knows it but says less."""
+        if len(text) <= len(self._fullest_text) or not self.facts:
             return self
         return Entity(self.node, [*self.facts, Triple(self.node, RDFS.comment, english(text))])
+
+    @property
+    def has_lead(self) -> bool:
+        """Whether it has its article's opening, and not just a short description."""
+        return bool(self._texts(_LEADS) or self.lead.definition)
 
     @property
     def is_bare(self) -> bool:
@@ -67,7 +73,7 @@ class Entity:
 
     @cached_property
     def lead(self) -> Lead:
-        return read_lead(next(iter(self._texts(_TEXTS)), ""))
+        return read_lead(self._fullest_text)
 
     @cached_property
     def definition(self) -> str:
@@ -98,6 +104,10 @@ class Entity:
         """The names in its lead and its infobox, scientific ones among them."""
         split = [f"{a} {b}" for a in self.taxa["genus"] for b in self._texts(["species"])]
         return [*self.lead.names, *self._texts(_SCIENTIFIC_NAMES), *split]
+
+    @property
+    def _fullest_text(self) -> str:
+        return max(self._texts(_TEXTS), key=len, default="")
 
     def _texts(self, properties: list[str]) -> list[str]:
         return [text for name in properties for text in sorted(self._values[name])]

@@ -1,10 +1,11 @@
 """Copy what explanations need of the linked entities."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 
 from pyoxigraph import NamedNode, Triple
 
+from kgzsl.sources.dbpedia.earlier import EarlierLoad
 from kgzsl.sources.dbpedia.endpoint import Endpoint
 from kgzsl.sources.dbpedia.entities import Entities, Entity
 from kgzsl.sources.dbpedia.titles import is_resource
@@ -22,22 +23,37 @@ _PAGE_LAYOUT = re.compile(
 _NOT_ARTICLES = tuple(PREFIXES["dbr"] + space for space in ("File:", "Template:"))
 
 
-def excerpt(linked: Collection[Entity], endpoint: Endpoint) -> set[Triple]:
+def excerpt(
+    linked: Collection[Entity], endpoint: Endpoint, kept: set[NamedNode], earlier: EarlierLoad
+) -> set[Triple]:
     """The entities' facts, with the labels of what they point to and its links back to them.
 
     A fact that points to a redirect points to its target instead, so that two entities of the
-    class "Aves" and of the class "Bird" have something in common.
+    class "Aves" and of the class "Bird" have something in common. The `kept` entities are not
+    asked for: they stay as the `earlier` load stored them.
     """
-    inside = {entity.node for entity in linked}
+    fresh = {entity.node for entity in linked}
+    inside = fresh | kept
     facts = [fact for entity in linked for fact in entity.facts if _is_content(fact)]
-    outside = set(filter(is_resource, (fact.object for fact in facts))) - inside
+    outside = _pointed_to(facts) - inside
     neighbours = Entities(endpoint, "neighbours", _NEIGHBOUR_BATCH)
     neighbours.fetch(outside)
     triples = {Triple(s, p, neighbours[o].node if o in outside else o) for s, p, o in facts}
     for node in outside:
-        around = filter(_is_content, neighbours[node].facts)
-        triples.update(t for t in around if t.predicate == RDFS.label or t.object in inside)
-    return triples
+        triples.update(_of_neighbour(neighbours[node].facts, inside))
+    stored = [fact for node in kept - fresh for fact in earlier.facts[node] if _is_content(fact)]
+    for node in _pointed_to(stored) - inside - outside:
+        triples.update(_of_neighbour(earlier.facts[node], inside))
+    return triples.union(stored)
+
+
+def _pointed_to(facts: Iterable[Triple]) -> set[NamedNode]:
+    return set(filter(is_resource, (fact.object for fact in facts)))
+
+
+def _of_neighbour(facts: Iterable[Triple], inside: set[NamedNode]) -> Iterator[Triple]:
+    content = filter(_is_content, facts)
+    return (fact for fact in content if fact.predicate == RDFS.label or fact.object in inside)
 
 
 def _is_content(fact: Triple) -> bool:

@@ -9,6 +9,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from kgzsl.store.vocab import KG, OWL, RDF, mint
 
+USER = "user"  # what verifies a link that the user gave
 _MARGIN = 0.01  # closer confidences than this do not tell two classes apart
 
 
@@ -21,6 +22,16 @@ class Naming(IntEnum):
     NAME = 4  # its title is the main name
     SCIENTIFIC_NAME = 5  # its title is a name, and the scientific names agree
 
+    @property
+    def check(self) -> str:
+        """Its name in kg:verifiedBy."""
+        return self.name.lower().replace("_", " ")
+
+
+def claim(naming: Naming, scientific: bool) -> Naming:
+    """The strength of a class's claim. A title outranks any lead, even with a scientific name."""
+    return Naming.SCIENTIFIC_NAME if scientific and naming >= Naming.SYNONYM else naming
+
 
 @dataclass(frozen=True)
 class Link:
@@ -29,7 +40,7 @@ class Link:
     node: NamedNode
     entity: NamedNode | None
     confidence: float = 1.0
-    verified_by: str = "user"
+    verified_by: str = USER
     naming: Naming = Naming.NAME
 
     def triples(self) -> Iterator[Triple]:

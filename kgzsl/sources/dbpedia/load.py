@@ -1,7 +1,8 @@
 """Link the store's classes to DBpedia, and save the links and excerpts as one source."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from pyoxigraph import NamedNode
@@ -11,8 +12,9 @@ from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import track
 from kgzsl.sources.dbpedia.candidates import propose
 from kgzsl.sources.dbpedia.corrections import Corrections, read_corrections
+from kgzsl.sources.dbpedia.earlier import EarlierLoad
 from kgzsl.sources.dbpedia.endpoint import Endpoint
-from kgzsl.sources.dbpedia.entities import Entities
+from kgzsl.sources.dbpedia.entities import Entities, Entity
 from kgzsl.sources.dbpedia.excerpt import excerpt
 from kgzsl.sources.dbpedia.links import Link, one_to_one
 from kgzsl.sources.dbpedia.lookup import Lookup
@@ -36,7 +38,7 @@ def load_dbpedia(
     links: StrPath | None = None,
     root: str | Sequence[str] = (),
 ) -> LoadReport:
-    """Link all classes, or those under `root`, and copy their excerpts in place of earlier ones.
+    """Link all classes, or those under `root`, and copy their excerpts. Other classes keep theirs.
 
     `endpoint` defaults to the public DBpedia. `lookup` defaults to the public Lookup with that
     endpoint, and to "none" with any other. `links` is a table of the user's own links, with the
@@ -51,6 +53,8 @@ def load_dbpedia(
     classes = _classes(view, catalogue, [root] if isinstance(root, str) else root)
     corrections, absent = read_corrections(view, catalogue, links)
     stated = {node: own for node in classes if (own := catalogue.stated_entities(node))}
+    others = set(catalogue.classes([])).difference(classes)
+    earlier = EarlierLoad(view, _GRAPH)
 
     entities = Entities(remote)
     trusted = set(filter(None, corrections.values())).union(*stated.values())
@@ -60,7 +64,14 @@ def load_dbpedia(
     left = [node for node in classes if node not in corrections and node not in stated]
     profiles = [catalogue.profile(node) for node in track(left, "Reading classes")]
     proposals = propose(profiles, remote, entities, search)
-    found = [link for link in one_to_one(proposals) if link.entity not in taken]
+
+    proposed = {link.node for link in proposals}
+    unanswered = {p.node for p in profiles if search and p.names[0] in search.unanswered}
+    unasked = (others | unanswered) - proposed - corrections.keys()
+    rivals = [*proposals, *_earlier_links(earlier, catalogue, unasked)]
+    automatic = [link for link in one_to_one(rivals) if link.entity not in taken]
+    found = [link for link in automatic if link.node in proposed]
+    kept = [link for link in automatic if link.node not in proposed]
 
     linked = {
         entities[node] for node in trusted.union(link.entity for link in found if link.entity)
@@ -70,16 +81,31 @@ def load_dbpedia(
         raise KgzslError(
             f"No class could be linked at {remote.url}. Check that it serves DBpedia, and give "
             "the classes English names, parents or descriptions, or give links with --links."
+            + (f" {search.notice}" if search and search.notice else "")
         )
-    triples = excerpt(linked, remote).union(*(link.triples() for link in [*given, *found]))
+    described = _with_leads(linked, search, earlier) if search else linked
+    unchanged = {link.entity for link in kept if link.entity}
+    unchanged.update(*map(catalogue.stated_entities, others))
+    triples = excerpt(described, remote, unchanged, earlier)
+    triples.update(*(link.triples() for link in [*given, *automatic]))
     save(store, Source("dbpedia", _GRAPH, triples, [NamedNode(remote.url)]))
     session.finish()
 
-    contested = len({link.node for link in proposals}) - len(found)
+    contested = len(proposed) - len(found)
+    held = {(link.node, link.entity) for link in [*given, *automatic]}
+    dropped = sorted(
+        title_of(link.entity)
+        for link in earlier.links
+        if link.entity and (catalogue.representative(link.node), link.entity) not in held
+    )
+    outage = search.notice if search else ""
     unknown = [title_of(n) for n in trusted if not (entities[n].facts and entities[n].is_topic)]
     notes = {
         f"{len(found):,} of {len(left):,} classes linked automatically": left,
         f"{contested:,} left unlinked, as another class has a claim to the entity": contested,
+        f"{len(kept):,} kept from an earlier load": kept,
+        f"Earlier links dropped or replaced: {some(dropped)}": dropped,
+        outage: outage,
         f"{len(given):,} decided by you": given,
         f"{len(stated):,} already linked by another source": stated,
         f"Not in the store, and skipped: {some(absent)}": absent,
@@ -113,6 +139,21 @@ def _classes(store: KnowledgeStore, catalogue: Catalogue, roots: Sequence[str]) 
             "Choose a part of them with --root, such as --root animal."
         )
     return classes
+
+
+def _earlier_links(earlier: EarlierLoad, catalogue: Catalogue, nodes: set[NamedNode]) -> list[Link]:
+    links = (replace(link, node=catalogue.representative(link.node)) for link in earlier.links)
+    return [link for link in links if link.node in nodes]
+
+
+def _with_leads(linked: Collection[Entity], lookup: Lookup, earlier: EarlierLoad) -> list[Entity]:
+    """The entities, with Lookup's lead where that says more than the endpoint does."""
+    lacking = [e for e in linked if e.facts and not e.has_lead and e.node not in lookup.leads]
+    for title in track(sorted(entity.title for entity in lacking), "Asking Lookup for leads"):
+        lookup.search(title)
+    leads = {e.node: earlier.comment(e.node) for e in linked} if lookup.unanswered else {}
+    leads |= lookup.leads
+    return [entity.with_text(leads.get(entity.node, "")) for entity in linked]
 
 
 def _given_links(corrections: Corrections, entities: Entities) -> list[Link]:

@@ -30,7 +30,15 @@ RESUME = "The store is unchanged. Run the command again to resume."
 
 
 class PartialReplyError(Exception):
-    """The server ran out of time, and sent what it had found so far."""
+    """The server ran out of time, and sent what it had found so far, or nothing."""
+
+
+class ServiceError(KgzslError):
+    """A service gave no usable reply to a request."""
+
+    def __init__(self, url: str, cause: str, advice: str = "Check the URL.") -> None:
+        super().__init__(f"{url} {cause}. {advice}")
+        self.cause = f"it {cause}"
 
 
 class Session:
@@ -61,7 +69,7 @@ class Session:
                 break
             except (OSError, HTTPException, SPARQLWrapperException) as error:
                 _wait(url, error, next(pauses, None))
-            except (ValueError, LookupError, TypeError):
+            except (ValueError, LookupError, TypeError, AttributeError):
                 _wait(url, ValueError("a broken reply, or not the JSON wanted"), next(pauses, None))
         draft = self._folder / uuid4().hex
         draft.write_bytes(body)
@@ -89,9 +97,7 @@ def _read(url: str, send: Callable[[], HTTPResponse]) -> bytes:
     with send() as response:
         body = response.read(MAX_REPLY_BYTES + 1)
     if len(body) > MAX_REPLY_BYTES:
-        raise KgzslError(
-            f"{url} sent a reply of over {MAX_REPLY_BYTES:,} bytes. Check that it is the right URL."
-        )
+        raise ServiceError(url, f"sent a reply of over {MAX_REPLY_BYTES:,} bytes")
     return body
 
 
@@ -108,8 +114,8 @@ def _wait(url: str, error: Exception, pause: float | None) -> None:
         refused = isinstance(error, SPARQLWrapperException)
         passing = not refused or isinstance(error, EndPointInternalError)
     if not passing:
-        raise KgzslError(f"{url} refused the request ({cause}). Check the URL.") from error
+        raise ServiceError(url, f"refused the request ({cause})") from error
     if pause is None:
-        raise KgzslError(f"{url} keeps failing ({cause}). Check the URL. {RESUME}") from error
+        raise ServiceError(url, f"keeps failing ({cause})", f"Check the URL. {RESUME}") from error
     log.warning("%s failed (%s). Trying again in %g s.", url, cause, pause)
     time.sleep(pause)

@@ -15,7 +15,7 @@ from rapidfuzz import fuzz
 from kgzsl.sources.dbpedia import background
 from kgzsl.sources.dbpedia.entities import Entity
 from kgzsl.sources.dbpedia.lead import keys, phrase_keys
-from kgzsl.sources.dbpedia.links import Link, Naming
+from kgzsl.sources.dbpedia.links import Link, Naming, claim
 from kgzsl.sources.dbpedia.profiles import Profile
 from kgzsl.sources.dbpedia.titles import unqualified
 from kgzsl.store.names import name_key
@@ -51,7 +51,7 @@ def verify(profile: Profile, entity: Entity, aliases: Collection[str] = ()) -> L
         return None
     ways = [naming, Naming.SCIENTIFIC_NAME] if scientific else [naming]
     checks = [
-        *(Check(way.name.lower().replace("_", " "), _NAMING_WEIGHTS[way]) for way in ways),
+        *(Check(way.check, _NAMING_WEIGHTS[way]) for way in ways),
         *_placing(profile, entity),
         *_describing(profile, entity),
     ]
@@ -61,8 +61,9 @@ def verify(profile: Profile, entity: Entity, aliases: Collection[str] = ()) -> L
     if (confidence := round(confidence, 4)) < THRESHOLD:
         return None
     passed = " + ".join(dict.fromkeys(check.name for check in checks))
-    claim = max(ways) if naming >= Naming.SYNONYM else naming  # a title outranks any lead
-    return Link(profile.node, entity.node, min(confidence, _CEILING), passed, claim)
+    return Link(
+        profile.node, entity.node, min(confidence, _CEILING), passed, claim(naming, scientific)
+    )
 
 
 def _naming(

@@ -5,12 +5,12 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlencode
-from urllib.request import urlopen
 
 import pytest
 
 import kgzsl
 from kgzsl.sources.dbpedia import session
+from tests.sources.dbpedia.helpers import relay
 from tests.sources.dbpedia.virtuoso import INSTALLED, virtuoso
 
 ROW_CAP = 100
@@ -94,8 +94,7 @@ def proxy(serve):
 
         def respond(path, body):
             seen.append(body)
-            with urlopen(url, body) as reply:
-                content = reply.read()
+            *_, content = relay(url, body)
             return tamper(len(seen), content) or (200, {}, content)
 
         return serve(respond)

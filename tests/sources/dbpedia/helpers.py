@@ -1,6 +1,21 @@
-"""Read links back from a store."""
+"""Ask an endpoint, and read links back from a store."""
 
+from urllib.request import urlopen
+
+from kgzsl.sources.dbpedia.endpoint import Endpoint
+from kgzsl.sources.dbpedia.session import Session
 from kgzsl.sources.dbpedia.titles import title_of
+from kgzsl.store.queries import Queries
+
+
+def ask(url, values, query="facts"):
+    return Endpoint(url, Queries(), Session()).triples(query, values, 100)
+
+
+def relay(url, body):
+    """An endpoint's reply as `serve` wants it, without its headers."""
+    with urlopen(url, body) as reply:
+        return 200, {}, reply.read()
 
 
 def linked(store):

@@ -13,18 +13,12 @@ from pyoxigraph import NamedNode
 
 from kgzsl import KgzslError
 from kgzsl.sources.dbpedia import load_dbpedia, session
-from kgzsl.sources.dbpedia.endpoint import Endpoint
 from kgzsl.sources.dbpedia.titles import node_of
-from kgzsl.store.queries import Queries
 from kgzsl.store.vocab import english
-from tests.sources.dbpedia.helpers import linked
+from tests.sources.dbpedia.helpers import ask, linked
 
 HUB = [NamedNode("urn:test:hub")]
 ANIMALS = [node_of("Zebra"), node_of("Robin")]  # with 2 and 3 facts
-
-
-def ask(url, values, query="facts"):
-    return Endpoint(url, Queries(), session.Session()).triples(query, values, 100)
 
 
 def cut(content, rows):
