@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint bench
+.PHONY: setup demo test lint bench lowest
 
 setup: .venv/.installed
 	$(BIN)/kgzsl setup
@@ -19,6 +19,24 @@ lint: .venv/.installed
 
 bench: setup
 	$(BIN)/python -m benchmarks
+
+# Test the lower bounds in pyproject.toml, on the oldest Python. The test tools have no bounds.
+LOWEST ?= .venv/lowest
+LOWEST_TESTS ?= tests/store/test_store.py tests/test_tables.py tests/test_check.py \
+	tests/sources/test_wordnet.py tests/sources/test_wordnet_files.py tests/sources/test_taxonomy.py \
+	tests/sources/dbpedia/test_services.py \
+	$(foreach model,kernel azsl-d,'tests/learn/test_contract.py::test_trains_classifies_and_explains[$(model)-cpu]')
+UV ?= $(BIN)/uv
+
+lowest: $(UV)
+	$(UV) venv --quiet --clear --python 3.11 $(LOWEST)
+	$(UV) pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable .
+	$(UV) pip install --quiet --python $(LOWEST) hypothesis psutil pytest pytest-timeout
+	$(LOWEST)/bin/python -m pytest $(LOWEST_TESTS)
+
+$(BIN)/uv: .venv/.installed
+	$(BIN)/pip install --quiet uv
+	touch $@
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
