@@ -81,7 +81,7 @@ def distinctive(traits: Traits, own: ClassRef, other: ClassRef) -> dict[Trait, H
     held = traits.held(own.node)
     stated = (trait for trait, how in held.items() if how.owner == own and not how.implied)
     alone = [trait for trait in stated if trait.verb and trait not in traits.held(other.node)]
-    alone.sort(key=lambda trait: (-_specificity(traits, trait), trait.node.value))
+    alone.sort(key=lambda trait: (-_specificity(traits, trait), trait.meaning.value))
     return {trait: held[trait] for trait in alone[:3]}
 
 
@@ -110,21 +110,19 @@ def _stem(keyword: str) -> str:
 def _without_redundant(shared: list[Shared]) -> list[Shared]:
     """The best first, without a trait that a stronger one implies or that repeats a better one."""
     kept: list[Shared] = []
-    for each in sorted(shared, key=lambda each: (-each.score, each.trait.node.value)):
+    for each in sorted(shared, key=lambda each: (-each.score, each.trait.meaning.value)):
         is_implied = any(
-            each.trait.node in other.trait.implies
+            each.trait.meaning in other.trait.implies
             and (each.ancestor or not other.ancestor)
             and each.overlaps(other)
             for other in shared
         )
-        is_repeat = any(_topic(other) & _topic(each) and each.overlaps(other) for other in kept)
+        is_repeat = any(
+            other.trait.entails & each.trait.entails and each.overlaps(other) for other in kept
+        )
         if not (is_implied or is_repeat):
             kept.append(each)
     return kept
-
-
-def _topic(shared: Shared) -> set[object]:
-    return {shared.trait.node, *shared.trait.implies}
 
 
 def _sentences(shared: list[Shared], sizes: Sequence[int]) -> list[list[Shared]]:

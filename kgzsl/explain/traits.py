@@ -13,16 +13,31 @@ from kgzsl.store.vocab import KG, local_name
 _INHERITED_STEPS = 2
 
 
-@dataclass(frozen=True, eq=False)  # `Traits` makes one for each node
+@dataclass(frozen=True, eq=False)
 class Trait:
-    """An attribute, or a keyword if `kind` says so. "Both", `verb` and `complement` state it."""
+    """An attribute, or a keyword if `kind` says so. "Both", `verb` and `complement` state it.
+
+    Traits with one `meaning` are equal. `node` and `label` are those of the source that gave it.
+    """
 
     node: NamedNode
+    meaning: NamedNode
     label: str
     kind: str
     verb: str | None
     complement: str
     implies: frozenset[NamedNode]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Trait) and self.meaning == other.meaning
+
+    def __hash__(self) -> int:
+        return hash(self.meaning)
+
+    @property
+    def entails(self) -> frozenset[NamedNode]:
+        """The meanings that hold of whoever has this trait."""
+        return self.implies | {self.meaning}
 
 
 class Holding(NamedTuple):
@@ -40,6 +55,8 @@ class Traits:
         self._store = store
         self._lookups = store.classes.lookups
         self.trait = cache(self._trait)
+        self._stated = cache(self._statements)
+        self.denied = cache(self._denied)
         self.own = cache(self._own)
         self._usable = cache(self._without_vague)
         self.held = cache(self._held)
@@ -51,6 +68,7 @@ class Traits:
         kind, verb, complement = next(wordings, (None, None, None))
         return Trait(
             node,
+            meaning=next((row["meaning"] for row in rows if row["meaning"]), node),
             label=self._store.classes.label(node),
             kind=local_name(kind).lower() if kind else "keyword",
             verb=verb.value if verb else None,
@@ -58,21 +76,32 @@ class Traits:
             implies=frozenset(row["implied"] for row in rows if row["implied"]),
         )
 
-    def _own(self, node: NamedNode) -> dict[Trait, Holding]:
-        """What the store says of a class or its equivalents, and what that implies."""
+    def _statements(self, node: NamedNode) -> list[tuple[Triple, Chain]]:
+        """What is said of a class or its equivalents, each with the links that lead there."""
         stated = [
             (Triple(equivalent, row["link"], row["trait"]), path)
             for equivalent, path in self._store.classes.identities(node).items()
             for row in self._lookups("explain/traits", equivalent)
         ]
-        stated.sort(
-            key=lambda fact: (fact[0].predicate != KG.hasAttribute, len(fact[1]), str(fact[0]))
+        return sorted(
+            stated,
+            key=lambda fact: (fact[0].predicate != KG.hasAttribute, len(fact[1]), str(fact[0])),
         )
+
+    def _denied(self, node: NamedNode) -> set[NamedNode]:
+        """The meanings that a class itself is said to lack."""
+        denials = (fact for fact, _ in self._stated(node) if fact.predicate == KG.lacksAttribute)
+        return {self.trait(denial.object).meaning for denial in denials}
+
+    def _own(self, node: NamedNode) -> dict[Trait, Holding]:
+        """What the store says of a class and does not deny, and what that implies."""
         owner = self._store.classes.ref(node)
         found: dict[Trait, Holding] = {}
-        for triple, path in stated:
-            holding = Holding(owner, (*path, triple), triple.predicate == KG.hasAttribute)
-            found.setdefault(self.trait(triple.object), holding)
+        for triple, path in self._stated(node):
+            trait = self.trait(triple.object)
+            if self.denied(node).isdisjoint(trait.entails):
+                holding = Holding(owner, (*path, triple), triple.predicate == KG.hasAttribute)
+                found.setdefault(trait, holding)
         for trait, holding in list(found.items()):
             for weaker in trait.implies:
                 step = Triple(trait.node, KG.implies, weaker)
@@ -81,19 +110,23 @@ class Traits:
         return found
 
     def _without_vague(self, node: NamedNode) -> dict[Trait, Holding]:
+        """A user's own attribute is never vague, since its node is not its meaning."""
         own = self.own(node).items()
-        return {trait: how for trait, how in own if (node, trait.node) not in self._vague}
+        return {trait: how for trait, how in own if (node, trait.meaning) not in self._vague}
 
     def _held(self, node: NamedNode) -> dict[Trait, Holding]:
-        """A class's own traits, and those of near ancestors that nothing nearer overrules."""
+        """A class's own traits, and near ancestors' that nothing as near overrules or denies."""
         found = dict(self._usable(node))
-        for ancestor, path in self._store.classes.ancestors(node).items():
+        ancestors = self._store.classes.ancestors(node)
+        for ancestor, path in ancestors.items():
             if not 0 < len(path) <= _INHERITED_STEPS:
                 continue
-            nearer = {trait.node for trait in found}
+            nearer = {trait.meaning for trait in found}.union(
+                *(self.denied(other) for other, way in ancestors.items() if len(way) <= len(path))
+            )
             for trait, holding in self._usable(ancestor).items():
                 # Its own "short tail" keeps a class from inheriting "long tail": both imply "tail".
-                if _is_heritable(trait, holding) and not nearer & {trait.node, *trait.implies}:
+                if _is_heritable(trait, holding) and not nearer & trait.entails:
                     found[trait] = holding._replace(
                         triples=(*path, *holding.triples), steps=len(path)
                     )
@@ -101,7 +134,7 @@ class Traits:
 
     def _share(self, trait: Trait) -> float:
         """About what share of all classes is said to have a trait."""
-        (holders,) = self._lookups("explain/trait-holders", trait.node)
+        (holders,) = self._lookups("explain/trait-holders", trait.meaning)
         return min(int(holders["count"].value) / self._class_count, 1)
 
     @cached_property

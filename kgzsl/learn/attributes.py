@@ -27,9 +27,10 @@ class AttributeTable:
 
 class _Statement(NamedTuple):
     row: int
-    attribute: NamedNode
+    meaning: NamedNode
     strength: float | None  # None says that the class has the attribute
     source: NamedNode
+    attribute: NamedNode
 
 
 def attribute_table(task: Task) -> AttributeTable:
@@ -39,12 +40,14 @@ def attribute_table(task: Task) -> AttributeTable:
     the seen classes' mean. Any other is listed only where it applies, and is 0 elsewhere.
     """
     statements, seen = list(_statements(task)), len(task.seen)
-    attributes = _vocabulary(statements, seen)
-    columns = {attribute: column for column, attribute in enumerate(attributes)}
+    columns = {meaning: column for column, meaning in enumerate(_vocabulary(statements, seen))}
+    # Attributes that mean the same share a column, and the first by IRI stands for it.
+    named = {s.meaning: s.attribute for s in sorted(statements, key=_iri, reverse=True)}
+    attributes = [named[meaning] for meaning in columns]
     strengths = torch.full((len(task.nodes), len(columns)), torch.nan).numpy()
     held = torch.zeros(strengths.shape, dtype=torch.bool).numpy()
-    for row, attribute, strength, _ in statements:
-        if (column := columns.get(attribute)) is None:
+    for row, meaning, strength, *_ in statements:
+        if (column := columns.get(meaning)) is None:
             continue
         if strength is None:
             held[row, column] = True
@@ -97,21 +100,27 @@ def centred(rows: Tensor, seen: int) -> Tensor:
 
 
 def _statements(task: Task) -> Iterator[_Statement]:
+    meanings = {r["attribute"]: r["meaning"] for r in task.store.select("attributes/meanings")}
     about = defaultdict(list)
     for source, node, attribute, strength in task.store.select("learn/attributes"):
-        about[node].append((attribute, strength and float(strength.value), source))
+        meaning = meanings.get(attribute, attribute)
+        about[node].append((meaning, strength and float(strength.value), source, attribute))
     for row, ref in enumerate(task.classes(task.nodes) if about else ()):
         for node in task.store.classes.identities(ref.node):
             yield from (_Statement(row, *statement) for statement in about.get(node, ()))
 
 
+def _iri(statement: _Statement) -> str:
+    return statement.attribute.value
+
+
 def _vocabulary(statements: list[_Statement], seen: int) -> list[NamedNode]:
-    """The attributes of the sources that describe every seen class, or else of all sources."""
+    """The meanings of the sources that describe every seen class, or else of all sources."""
     classes, attributes = defaultdict(set), defaultdict(set)
-    for row, attribute, _, source in statements:
+    for row, meaning, _, source, _ in statements:
         if row < seen:
             classes[source].add(row)
-            attributes[source].add(attribute)
+            attributes[source].add(meaning)
     sources = [source for source in classes if len(classes[source]) == seen] or classes
     return sorted(set().union(*(attributes[source] for source in sources)), key=str)
 

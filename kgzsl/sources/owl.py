@@ -11,14 +11,17 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyoxigraph as ox
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from kgzsl._util.errors import KgzslError
 from kgzsl.store.classes import best_text
-from kgzsl.store.vocab import KG, OWL, PREFIXES, RDF, RDFS, SKOS, local_name, mint
+from kgzsl.store.vocab import OWL, PREFIXES, RDF, RDFS, SKOS, local_name, mint
+
+if TYPE_CHECKING:
+    from kgzsl.sources.traits import Attribute
 
 # The predicates that class expressions are built from.
 STRUCTURE = {RDF.first, RDF.rest} | {
@@ -128,23 +131,57 @@ def _consequences(node: NamedNode, part: Any, names: dict[str, str]) -> Iterator
         yield Triple(node, RDFS.subClassOf, NamedNode(part.iri))
     elif isinstance(part, owlready2.Restriction):
         for value, relation in _required(part, names):
-            from kgzsl.sources.traits import attribute
+            yield from _attribute(value, relation).held_by(node)
+        if _is_ruled_out(part):
+            yield from _denial(node, part, names)
+    elif isinstance(part, owlready2.Not) and _is_existential(part.Class):
+        yield from _denial(node, part.Class, names)
 
-            trait = attribute(value, relation)
-            yield Triple(node, KG.hasAttribute, trait.node)
-            yield from trait.triples()
+
+def _attribute(value: str, relation: str) -> "Attribute":
+    from kgzsl.sources.traits import attribute  # imports NLTK, which takes seconds
+
+    return attribute(value, relation)
 
 
 def _required(restriction: Any, names: dict[str, str]) -> Iterator[tuple[str, str]]:
     """The values that every member has, each with its relation."""
-    from owlready2 import EXACTLY, MIN, SOME, VALUE, Thing
+    from owlready2 import EXACTLY, MIN
 
     counted = restriction.type in (MIN, EXACTLY) and int(restriction.cardinality) > 0
-    relation = _words(restriction.property, names)
-    if relation and (counted or restriction.type in (SOME, VALUE)):
-        filler = restriction.value
-        if filler is Thing or filler is True or (counted and filler is None):  # "has tail min 1"
-            yield relation, ""
+    if counted or _is_existential(restriction):
+        yield from _values(restriction, names)
+
+
+def _denial(node: NamedNode, restriction: Any, names: dict[str, str]) -> Iterator[Triple]:
+    """Whoever has no part that is both long and a tail may have either, so that denies nothing."""
+    if len(list(_conjuncts(restriction.value))) <= 1:
+        for value, relation in _values(restriction, names):
+            yield from _attribute(value, relation).lacked_by(node)
+
+
+def _is_existential(expression: Any) -> bool:
+    from owlready2 import SOME, VALUE, Restriction
+
+    is_restriction = isinstance(expression, Restriction)
+    return is_restriction and expression.type in (SOME, VALUE) and expression.value is not False
+
+
+def _is_ruled_out(restriction: Any) -> bool:
+    from owlready2 import EXACTLY, MAX, VALUE
+
+    if restriction.type == VALUE:
+        return restriction.value is False
+    return restriction.type in (MAX, EXACTLY) and int(restriction.cardinality) == 0
+
+
+def _values(restriction: Any, names: dict[str, str]) -> Iterator[tuple[str, str]]:
+    from owlready2 import Thing
+
+    filler = restriction.value
+    if relation := _words(restriction.property, names):
+        if filler is Thing or filler is None or isinstance(filler, bool):  # "has tail min 1"
+            yield "yes", relation
         else:
             values = (_words(part, names) for part in _conjuncts(filler))
             yield from ((value, relation) for value in values if value)

@@ -66,7 +66,7 @@ def awa(tmp_path):
         "class;attribute;strength\nzebra;stripes;0,9\nzebra;black;0,5\nfox;red;1\nfox;black;0,1\n",
         "Survey\n\nid,name,stripes,colour\n1,zebra,x,black\n2,fox,,red\n",
         ",stripes,black,red\nzebra,95,60,3\nfox,0,12,80\nTotal,95,72,83\n",
-        "class,stripes,black,red\nzebra,1,4,1\nfox,0,2,5\n",
+        "class,stripes,black (1-5),red (out of 5)\nzebra,1,4,1\nfox,0,2,5\n",
         "attribute,zebra,fox\nstripes,yes,no\nblack,60%,4%\nred,0%,80%\n",
     ],
 )
@@ -78,7 +78,11 @@ def test_long_and_wide_tables_agree(store, file, text):
 
 def test_a_workbook_keeps_its_strengths(store, tmp_path, cli):
     book = Workbook()
-    for row in [["class", "stripes", "longleg", "fast"], ["zebra", 0.9, 0.3, True], ["fox", None]]:
+    for row in [
+        ["class", "stripes", "long legs", "fast"],
+        ["zebra", 0.9, 0.3, True],
+        ["fox", None],
+    ]:
         book.active.append(row)
     book.save(tmp_path / "traits.xlsx")
     result = cli(store, "load", "attributes", tmp_path / "traits.xlsx", "--threshold", "0.25")
@@ -91,7 +95,7 @@ def test_a_workbook_keeps_its_strengths(store, tmp_path, cli):
     ("name", "text", "cause"),
     [
         ("t.csv", "zebra,stripes\nfox,red\n", "no header row"),
-        ("t.csv", "class,weight\nzebra,350\n", "--scale"),
+        ("t.csv", "class,furry\nzebra,350\n", "--scale"),
         ("t.csv", "class,stripes\nzebra,0.9\nfox,O.1\n", "has numbers, but 'O.1' for fox"),
         ("t.csv", "class,attribute,strength\nfox,red,0.2\nfox,red,0.9\n", "two different values"),
         ("t.csv", "class,attribute,strength\nfox,red,high\n", "Write a number"),
@@ -115,8 +119,8 @@ def test_a_matrix_reads_the_same_in_long_form(tmp_path_factory, matrix):
     wide.write_text("class,a,b\n" + "".join(f"c{i},{a},{b}\n" for i, (a, b) in enumerate(matrix)))
     lines = (f"c{i};a;{a},0\nc{i};b;{b}\n" for i, (a, b) in enumerate(matrix))
     long.write_text("class;attribute;strength\n" + "".join(lines))
-    assert sorted(read_table(wide).facts) == sorted(read_table(long).facts)
-    assert len(read_table(wide).facts) == 2 * len(matrix)
+    assert sorted(read_table(wide, 100).facts) == sorted(read_table(long, 100).facts)
+    assert len(read_table(wide, 100).facts) == 2 * len(matrix)
 
 
 def test_every_form_of_a_data_set_is_one_source(store, awa):

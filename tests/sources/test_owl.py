@@ -58,6 +58,26 @@ def test_only_what_every_member_has_is_an_attribute(store, turtle, expression, e
 
 
 @pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        ("[ owl:onProperty :isFast ; owl:hasValue false ]", {"fast"}),
+        ("[ owl:onProperty :hasTail ; owl:maxCardinality 0 ]", {"tail"}),
+        (f"[ owl:complementOf {MANE} ]", {"mane"}),
+        ("[ owl:onProperty :hasTail ; owl:maxCardinality 1 ]", set()),
+        ("[ owl:complementOf [ owl:onProperty :hasPart ; owl:allValuesFrom :Mane ] ]", set()),
+    ],
+)
+def test_what_no_member_has_is_denied(store, turtle, expression, expected):
+    load_rdf(store, turtle(f":Zebra rdfs:subClassOf {expression} ."))
+    assert {row["attribute"] for row in store.query("attributes/denied")} == expected
+
+
+def test_a_restrictions_words_are_not_repaired(store, turtle):
+    load_rdf(store, turtle(":Nut rdfs:subClassOf [ owl:onProperty :is ; owl:hasValue :flanged ] ."))
+    assert has(store, "nut") == {"flanged"}
+
+
+@pytest.mark.parametrize(
     "axiom",
     [
         ":Zebra owl:equivalentClass [ owl:intersectionOf {} ] .",

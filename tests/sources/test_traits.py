@@ -6,10 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kgzsl import KgzslError
+from kgzsl.sources.attributes.dialect import benchmark_wording, parse
 from kgzsl.sources.traits import attribute
 from kgzsl.sources.traits.ontology import DEFAULT_VERBS, IDIOMS
 from kgzsl.sources.traits.plurals import plural
 from kgzsl.store.vocab import KG, RDF
+
+
+def benchmark(name, relation=""):
+    return benchmark_wording(*parse(name, relation)[:2])
 
 
 @pytest.mark.parametrize(
@@ -53,23 +58,24 @@ from kgzsl.store.vocab import KG, RDF
         ("", "xqzzy", "have the attribute “xqzzy”", "Quality"),
     ],
 )
-def test_wording(relation, value, wording, kind):
-    trait = attribute(value, relation)
+def test_the_benchmarks_wording(relation, value, wording, kind):
+    trait = benchmark(value, relation)
     assert (str(trait), trait.kind) == (wording, kind)
 
 
 @pytest.mark.parametrize(
     "values",
     [
-        ["longleg", "long legs", "Long_Leg", "long-legged", "has long legs"],
+        ["Long legs", "long legs", "Long_Leg", "long-legged", "has long legs"],
         ["gray", "grey", "colour::Gray"],
         ["spots", "spotted", "spot"],
         ["black and white", "black-and-white", "white and black"],
-        ["African", "lives in Africa", "continent::africa"],
+        ["found in Africa", "lives in Africa", "continent::africa"],
     ],
 )
-def test_one_meaning_is_one_node(values):
-    assert len({attribute(value).node for value in values}) == 1
+def test_attributes_that_say_the_same_have_one_meaning_and_their_own_nodes(values):
+    assert len({attribute(value).meaning for value in values}) == 1
+    assert len({attribute(value).node for value in values}) == len(values)
 
 
 @pytest.mark.parametrize(
@@ -80,7 +86,7 @@ def test_one_meaning_is_one_node(values):
         ("reddish-brown", {"are brown"}),
         ("long hind legs", {"have hind legs"}),
         (
-            "Kenyan",
+            "found in Kenya",
             {"are found in East Africa", "are found in Africa", "are found in the Old World"},
         ),
         ("vestigial wings", set()),
@@ -129,13 +135,13 @@ def test_any_attribute_gives_a_closed_description(value, relation):
     try:
         trait = attribute(value, relation)
     except KgzslError:
-        assert not any(map(str.isalnum, value.split("::", 1)[-1]))
+        assert not any(map(str.isalnum, value))
         return
     triples = trait.triples()
     described = {t.subject for t in triples if (t.predicate, t.object) == (RDF.type, KG.Attribute)}
     assert described == {trait.node, *(other.node for other in trait.implies)}
-    assert all({*other.implies} <= {*trait.implies, trait} for other in trait.implies)
-    assert ox.Triple(trait.node, KG.verb, ox.Literal(trait.verb)) in triples
+    assert all({*other.implies} <= {*trait.implies, trait.wording} for other in trait.implies)
+    assert ox.Triple(trait.node, KG.verb, ox.Literal(trait.wording.verb)) in triples
 
 
 def names(path):
@@ -145,8 +151,8 @@ def names(path):
 def test_benchmark_attributes_stay_distinct(data):
     awa = names(data / "attributes/AWA2/predicates.txt")
     cub = names(data / "attributes/CUB/attributes.txt")
-    assert len({attribute(name).node for name in awa}) == 85
-    assert len({attribute(name).node for name in cub}) == 312
+    assert len({benchmark(name).node for name in awa}) == 85
+    assert len({benchmark(name).node for name in cub}) == 312
 
 
 def test_loose_relations_do_not_change_an_awa_predicate(data):
@@ -155,4 +161,4 @@ def test_loose_relations_do_not_change_an_awa_predicate(data):
     loose = {"has", "is", "touch", "live_in", "has_color"}
     pairs = {(r["v"], r["a"]) for r in records if r["v"] in awa and r["a"] in loose}
     assert {value for value, _ in pairs} == {*awa}
-    assert [pair for pair in pairs if attribute(*pair) != attribute(pair[0])] == []
+    assert [pair for pair in pairs if benchmark(*pair) != benchmark(pair[0])] == []

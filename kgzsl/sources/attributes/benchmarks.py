@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.tables import number, read_lines
+from kgzsl.sources.attributes.dialect import parse
 from kgzsl.sources.attributes.facts import MISSING, AttributeData, Fact, Raw, Subject
 from kgzsl.sources.xlsa import read_splits
 from kgzsl.store.names import name_key
 
 Matrix = NDArray[np.float64]
 
+_SCALES = (1, 5, 10, 100)  # those in use for ratings
 SPLITS = "att_splits.mat"
 _CLASSES = "classes.txt"
 _AWA_NAMES, _CUB_NAMES = "predicates.txt", "attributes.txt"
@@ -32,7 +34,7 @@ def matrix_in(folder: Path) -> Path | None:
     return next((path for path in paths if path.is_file()), None)
 
 
-def read_benchmark(path: Path) -> AttributeData:
+def read_benchmark(path: Path, scale: float | None = None) -> AttributeData:
     """Read a matrix, with the names that lie beside it. All forms of a data set are one source."""
     folder = path.parent
     if path.name == _CUB_MATRIX and not (folder / _CLASSES).exists():
@@ -40,15 +42,17 @@ def read_benchmark(path: Path) -> AttributeData:
     places = [path.parent, folder, folder.parent] if folder != path.parent else [folder]
     lists = (place / name for place in places for name in (_AWA_NAMES, _CUB_NAMES))
     names = next((file for file in lists if file.is_file()), None)
-    reading = AttributeData(folder if path.name in FILES else path)
+    reading = AttributeData(folder if path.name in FILES else path, benchmark=True)
     if path.suffix.lower() == ".mat":
         splits = read_splits(path)
         classes, matrix = splits.classes, splits.matrix
     else:
         classes = _names(folder / _CLASSES)
         matrix = _matrix(path, len(classes))
-        reading.scale = 1 if path.name == _AWA_BINARY else 100
+        scale = scale or (1 if path.name == _AWA_BINARY else 100)
     attributes = _attributes(names, path, matrix)
+    scale = _full_strength(path, matrix, scale)
+    reading.notes.append(f"The strengths are divided by {scale:g}.")
     if not names:
         reading.notes.append(
             "The attributes are numbered, and explanations skip them. "
@@ -60,9 +64,21 @@ def read_benchmark(path: Path) -> AttributeData:
             reading.empty += 1
         else:
             holds = None if verdicts is None else bool(verdicts[row, column])
-            fact = Fact(Subject(classes[row]), attributes[column], float(strength), holds)
+            fact = Fact(Subject(classes[row]), attributes[column], float(strength) / scale, holds)
             reading.facts.append(fact)
     return reading
+
+
+def _full_strength(path: Path, matrix: Matrix, stated: float | None) -> float:
+    """What a matrix is divided by: `stated`, or else the first usual scale that holds it."""
+    scales = [stated] if stated else _SCALES
+    known = np.nan_to_num(matrix)
+    if outside := known[(known < 0) | (known > scales[-1])].tolist():
+        raise KgzslError(
+            f"{path} has the strength {outside[0]:g}, outside 0 to {scales[-1]:g}. "
+            "Correct it, or give the full strength with --scale."
+        )
+    return next(scale for scale in scales if known.max(initial=0) <= scale)
 
 
 def _is_awa(names: Path | None, path: Path) -> bool:
@@ -92,7 +108,7 @@ def _attributes(names: Path | None, path: Path, matrix: Matrix) -> list[Raw]:
     if not names:
         digest = hashlib.sha256(matrix.tobytes()).hexdigest()[:12]
         return [Raw(str(column + 1), matrix=digest) for column in range(count)]
-    attributes = [Raw.parse(name) for name in _names(names)]
+    attributes = [parse(name) for name in _names(names)]
     if len(attributes) != count:
         raise KgzslError(
             f"{names} has {len(attributes)} names, but {path.name} has {count} attributes. "

@@ -6,7 +6,8 @@ from typing import Any
 
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.tables import read_text
-from kgzsl.sources.attributes.facts import AttributeData, Fact, Raw, Subject
+from kgzsl.sources.attributes.dialect import parse
+from kgzsl.sources.attributes.facts import AttributeData, Fact, Subject
 
 _RECORD = '{"c": {"id": "n02391049", "name": "zebra"}, "a": "has", "v": "stripes"}'
 
@@ -20,11 +21,11 @@ def read_graph(path: Path) -> AttributeData:
     records = document.get("@graph") if isinstance(document, dict) else document
     if not isinstance(records, list):
         raise KgzslError(f'{path} is not an Attribute Graph. It needs {{"@graph": [{_RECORD}]}}.')
-    reading = AttributeData(path)
+    reading = AttributeData(path, benchmark=True)
     for number, record in enumerate(records, 1):
         try:
             subject = _subject(record["c"])
-            attribute = Raw.parse(record["v"] or "", record["a"] or "")
+            attribute = parse(record["v"] or "", record["a"] or "")
         except (KeyError, TypeError, AttributeError) as error:
             raise KgzslError(
                 f"Record {number} of {path} is not of the form {_RECORD}. "

@@ -1,155 +1,118 @@
 """Read a user's table: long, with a row for each attribute, or wide, with a column for each."""
 
 import re
-from collections.abc import Iterator
-from itertools import zip_longest
+from collections import defaultdict
 from pathlib import Path
 
 from kgzsl._util.errors import KgzslError, some
-from kgzsl._util.tables import Row, below, column_key, number, read_rows
-from kgzsl.sources.attributes.facts import MISSING, AttributeData, Fact, Raw, Subject
+from kgzsl._util.tables import Row, read_rows
+from kgzsl.sources.attributes.cells import ABSENT, answer, is_blank, is_mark
+from kgzsl.sources.attributes.columns import Cell, ColumnReader, listed
+from kgzsl.sources.attributes.facts import AttributeData, Fact, Raw, Subject
+from kgzsl.sources.attributes.headings import Heading
+from kgzsl.sources.attributes.layout import class_column, locate, role
+from kgzsl.sources.attributes.scales import needs_no_scale
 
-# The headings that each role goes by, as `column_key` writes them.
-_HEADINGS = {
-    "class": "class classes classname name species animal animalname label category",
-    "wnid": "wnid wordnetid",
-    "attribute": "attribute attributes attributename trait traits feature property predicate",
-    "relation": "relation",
-    "value": "value",
-    "strength": "strength score confidence",
-    "ignored": "id classid index no note notes comment comments remarks description parent",
-}
-_ROLES = {heading: role for role, names in _HEADINGS.items() for heading in names.split()}
 _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
-_YES = {"yes", "y", "true", "x", "✓", "✔", "+", "present"}
-_NO = {"no", "n", "false", "none", "✗", "absent"}
-_BLANK = {"", "-", "\N{EN DASH}", "?", "na", "n/a", "#n/a", "nan", "null", "unknown"}
+_LONG_ROLES = ("attribute", "relation", "value", "strength")
 
 
-def read_table(path: Path) -> AttributeData:
-    """The facts of a CSV, TSV or xlsx file."""
-    header, rows = _locate(path, read_rows(path))
-    roles = [_role(heading) for heading in header]
-    columns = {role: roles.index(role) for role in roles if role}
-    if "class" not in columns and "wnid" not in columns:
-        columns["class"] = 0
+def read_table(path: Path, scale: float | None = None) -> AttributeData:
+    """The facts of a CSV, TSV or xlsx file. `scale` is the full strength, if the user gave it."""
+    header, rows = locate(path, read_rows(path))
     reading = AttributeData(path)
     if rows and _SUMMARY.fullmatch(last := next(filter(None, rows[-1]))):
         reading.notes.append(f"Ignored the last row, {last}.")
         rows = rows[:-1]
-    records = [{role: row[column] for role, column in columns.items()} for row in rows]
-    subjects = [_subject(path, record, row) for record, row in zip(records, rows, strict=True)]
-    if "attribute" in columns or {"relation", "value"} <= columns.keys():
-        used = {column for role, column in columns.items() if role != "ignored"}
-        _read_long(reading, subjects, records)
+    if not rows:
+        return reading
+    roles = [role(heading) for heading in header]
+    cells = [[row[column] for row in rows] for column in range(len(header))]
+    long = {name: roles.index(name) for name in _LONG_ROLES if name in roles}
+    # A column "property" of yes and no is itself an attribute.
+    is_long = {"relation", "value"} <= long.keys() or (
+        "attribute" in long and not all(map(is_mark, cells[long["attribute"]]))
+    )
+    name = class_column(path, header, rows, is_long)
+    wnid = roles.index("wnid") if "wnid" in roles else None
+    subjects = [_subject(path, row, name, wnid) for row in rows]
+    rest = [i for i in range(len(header)) if i not in (name, wnid)]
+    reader = ColumnReader(reading, scale)
+    if is_long:
+        ignored = [i for i in rest if i not in long.values()]
+        for i in ignored:
+            if roles[i] != "ignored" and not long.keys() & {"value", "strength"}:
+                _check_unused(path, header[i], cells[i])
+        records = [{name: row[column] for name, column in long.items()} for row in rows]
+        strength = Heading.parse(header[long["strength"]] if "strength" in long else "")
+        _read_long(reader, list(zip(subjects, records, strict=True)), strength)
     else:
-        used = {columns[role] for role in ("class", "wnid") if role in columns}
-        for column, heading in enumerate(header):
-            if heading and column not in used and roles[column] != "ignored":
-                used.add(column)
-                cells = zip(subjects, (row[column] for row in rows), strict=True)
-                _read_column(reading, heading, [(s, Raw.parse(heading), cell) for s, cell in cells])
-    filled = (column for column in range(len(header)) if any(row[column] for row in rows))
-    if ignored := [header[i] or f"column {i + 1}" for i in filled if i not in used]:
-        reading.notes.append(f"Ignored the columns: {some(ignored)}")
+        ignored = [i for i in rest if not header[i] or roles[i] == "ignored"]
+        columns = {
+            (header[i], False): list(map(Cell, subjects, cells[i]))
+            for i in rest
+            if i not in ignored
+        }
+        _read_columns(reader, columns)
+    reading.notes += [f"Read as {how}: {some(names)}" for how, names in reader.read_as.items()]
+    if unread := [header[i] or f"column {i + 1}" for i in ignored if any(cells[i])]:
+        reading.notes.append(f"Ignored the columns: {some(unread)}")
     return reading
 
 
-def _role(heading: str) -> str | None:
-    return _ROLES.get(column_key(heading))
-
-
-def _locate(path: Path, rows: list[Row]) -> tuple[Row, list[Row]]:
-    """The header and the rows below it, turned if the table has a column for each class."""
-    candidates = [(i, row) for i, row in enumerate(rows) if any(row[1:])]
-    for position, row in candidates:
-        if {"class", "wnid"} & set(map(_role, row)) and sum(map(bool, row)) > 1:
-            return row, below(path, rows, position)
-    # A matrix needs no heading for its classes, since its header is the last row of words.
-    for position, row in candidates:
-        body = [cell for later in rows[position + 1 :] for cell in later[1:] if cell]
-        if body and all(map(_is_mark, body)) and not any(map(_is_mark, filter(None, row[1:]))):
-            if _role(row[0]) != "attribute":
-                return row, below(path, rows, position)
-            turned = zip_longest(["class", *row[1:]], *below(path, rows, position), fillvalue="")
-            header, *classes = (list(line) for line in turned if any(line))
-            return header, classes
-        if position > 20:
-            break
-    raise KgzslError(
-        f"{path} has no header row. Add one with the columns class and attribute, "
-        "or with class and then one column for each attribute."
-    )
-
-
-def _is_mark(cell: str) -> bool:
-    return cell.casefold() in _YES | _NO | _BLANK or number(cell.removesuffix("%")) is not None
-
-
-def _subject(path: Path, record: dict[str, str], row: Row) -> Subject:
-    wnid = record.get("wnid", "")
-    if name := record.get("class") or wnid:
-        return Subject(name, wnid)
+def _subject(path: Path, row: Row, name: int | None, wnid: int | None) -> Subject:
+    label, id = ("" if column is None else row[column] for column in (name, wnid))
+    if label or id:
+        return Subject(label or id, id)
     raise KgzslError(
         f"The row '{', '.join(row)}' of {path} has no class. Name the class in every row."
     )
 
 
+def _check_unused(path: Path, heading: str, cells: list[str]) -> None:
+    """To pass over a column of yes and no would turn its every no into a yes."""
+    filled = [cell for cell in cells if not is_blank(cell)]
+    if filled and all(map(is_mark, filled)):
+        raise KgzslError(
+            f"The column {heading} of {path}, with cells such as {filled[0]!r}, may say whether "
+            "each attribute holds. If so head it 'value' or 'strength', and otherwise 'notes'."
+        )
+
+
+def _read_columns(reader: ColumnReader, columns: dict[tuple[str, bool], list[Cell]]) -> None:
+    """Each key is a heading, and whether the table calls it a relation."""
+    texts = ([cell.text for cell in cells] for cells in columns.values())
+    reader.beside_fractions = any(map(needs_no_scale, texts))
+    for (heading, is_relation), cells in columns.items():
+        reader.read(Heading.parse(heading), cells, is_relation)
+
+
 def _read_long(
-    reading: AttributeData, subjects: list[Subject], records: list[dict[str, str]]
+    reader: ColumnReader, records: list[tuple[Subject, dict[str, str]]], strengths: Heading
 ) -> None:
-    for subject, record in zip(subjects, records, strict=True):
+    """The values of one attribute are read together, as its column in a wide table would be."""
+    columns: defaultdict[tuple[str, bool], list[Cell]] = defaultdict(list)
+    rated = []
+    for subject, record in records:
         name, relation = record.get("attribute", ""), record.get("relation", "")
         value, strength = record.get("value"), record.get("strength")
-        if value is not None and (not name or not _is_mark(value)):  # colour, red
-            name, relation = value, name or relation
-        elif value and (not strength or value.casefold() in _NO):  # stripes, yes
-            strength = value
-        if strength and not _is_mark(strength):
-            raise KgzslError(
-                f"{reading.path} gives {subject.name} the strength {strength!r}. "
-                "Write a number, yes or no."
-            )
-        named = list(_split(name, relation))
-        reading.empty += not named
-        for raw in named:
-            if strength is None or (not strength and name == value):
-                reading.facts.append(Fact(subject, raw, holds=True))
-            else:
-                _read_mark(reading, subject, raw, strength)
-
-
-def _read_column(
-    reading: AttributeData, heading: str, cells: list[tuple[Subject, Raw, str]]
-) -> None:
-    """Read a column of strengths, of yes and no, or of values such as red."""
-    numbers = {number(cell) for *_, cell in cells} - {None, MISSING}
-    for subject, raw, cell in cells:
-        if numbers <= {0, 1} and number(cell) in (0, 1):
-            reading.facts.append(Fact(subject, raw, holds=number(cell) == 1))
-        elif _is_mark(cell):
-            _read_mark(reading, subject, raw, cell)
-        elif numbers:
-            raise KgzslError(
-                f"The column {heading} of {reading.path} has numbers, but {cell!r} for "
-                f"{subject.name}. Write a number there, or leave the cell empty."
-            )
+        if value and answer(value) is not None and name and (relation or strength):
+            strength = strength if strength and answer(value) else value  # stripes, yes, 0.9
+        elif value and (name or relation):
+            if not strength:
+                for heading in listed(name) if name and not relation else [name or relation]:
+                    columns[heading, not name].append(Cell(subject, value))
+                continue
+            name, relation = value, name or relation  # colour, red, 0.9
+        elif value:
+            name, strength = value, strength or None
+        elif value is not None and strength is None:
+            strength = ""  # a missing value is no yes
+        named = [Raw(item, relation) for item in listed(name) if item.casefold() not in ABSENT]
+        reader.reading.empty += not named
+        if strength is None:
+            reader.reading.facts += [Fact(subject, raw, holds=True) for raw in named]
         else:
-            reading.facts += [Fact(subject, value, holds=True) for value in _split(cell, heading)]
-
-
-def _read_mark(reading: AttributeData, subject: Subject, raw: Raw, cell: str) -> None:
-    strength = number(cell.removesuffix("%"))
-    if cell.casefold() in _BLANK or strength == MISSING:
-        reading.empty += 1
-    elif strength is None:
-        reading.facts.append(Fact(subject, raw, holds=cell.casefold() in _YES))
-    else:
-        reading.facts.append(Fact(subject, raw, strength))
-        reading.scale = 100 if cell.endswith("%") else reading.scale
-
-
-def _split(cell: str, relation: str) -> Iterator[Raw]:
-    """The attributes in a cell, which may list several."""
-    parts = (Raw.parse(part, relation) for part in re.split(r"[;,|]", cell))
-    return (raw for raw in parts if raw.value.casefold() not in _BLANK | _NO)
+            rated += [(raw, Cell(subject, strength)) for raw in named]
+    _read_columns(reader, columns)
+    reader.strengths(strengths._replace(name=strengths.name or "value"), rated)

@@ -5,7 +5,7 @@ from itertools import groupby, takewhile
 
 from kgzsl.sources.lexicon import open_wordnet
 from kgzsl.sources.text.cues import CUES, Words, skip_last
-from kgzsl.sources.traits import Trait
+from kgzsl.sources.traits.model import Wording
 from kgzsl.sources.traits.modifiers import borne, is_colour, modifiers
 from kgzsl.sources.traits.ontology import ADJECTIVES, LISTS
 from kgzsl.sources.traits.phrases import quality
@@ -40,7 +40,7 @@ def _sort(word: str) -> str:
     return "Colour" if word in LISTS["shades"] else adjective_kind(word)
 
 
-def stated(adjectives: Words, nouns: Words) -> Iterator[Trait]:
+def stated(adjectives: Words, nouns: Words) -> Iterator[Wording]:
     """The traits that `adjectives` state of the class that `nouns` name."""
     words = certain(_hyphenate(adjectives[: _name_start(adjectives, nouns)]))
     for is_place, group in groupby(words, lambda word: _sort(word) == "Place"):
@@ -77,7 +77,7 @@ def _hyphenate(words: Words) -> Words:
     return joined
 
 
-def _trait(unit: str) -> Trait | None:
+def _trait(unit: str) -> Wording | None:
     """The trait of one modifier, if it is of a sort that is safe to repeat out of context."""
     *adverbs, word = unit.split()
     food, _, last = word.rpartition("-")

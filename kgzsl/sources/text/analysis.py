@@ -11,7 +11,7 @@ from kgzsl.sources.resources import spacy_model_dir
 from kgzsl.sources.text.cues import is_prose
 from kgzsl.sources.text.keywords import Keyword, keywords
 from kgzsl.sources.text.sentences import mine
-from kgzsl.sources.traits import Trait
+from kgzsl.sources.traits.model import Wording
 
 _GLOSS_WORDS = 30
 _PROSE_PIPES = ["parser", "ner", "textrank"]
@@ -31,7 +31,7 @@ def _pipeline() -> Any:
 
 def analyse(
     described: Sequence[tuple[str, list[str]]],
-) -> Iterator[tuple[list[Trait], list[Keyword]]]:
+) -> Iterator[tuple[list[Wording], list[Keyword]]]:
     """The traits and keywords of each text, given with the names of what it describes.
 
     A short gloss is only tagged: the parser misreads verbless fragments, and TextRank would keep

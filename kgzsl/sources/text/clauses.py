@@ -10,13 +10,13 @@ from kgzsl.sources.text.adjectives import stated
 from kgzsl.sources.text.cues import CUES, LINKS, Words, opener, skip
 from kgzsl.sources.text.lists import read_foods, read_parts, read_places
 from kgzsl.sources.text.nounphrase import NounPhrase, is_living, noun_phrase
-from kgzsl.sources.traits import Trait
+from kgzsl.sources.traits.model import Wording
 from kgzsl.sources.traits.ontology import LISTS
 
 _FINITE = {"is", "are", "was", "were", "has", "have"}
 
 
-def definition(words: Words) -> Iterator[Trait]:
+def definition(words: Words) -> Iterator[Wording]:
     """The traits of a phrase that says what the class is: "small cat of Africa with long legs"."""
     if words[:2] in (["any", "of"], ["either", "of"], ["one", "of"]):
         words = words[2:]
@@ -41,7 +41,7 @@ def _names_again(phrase: NounPhrase) -> bool:
     return not wider and head.islower() and (is_living(head) or head in CUES["sorts"])
 
 
-def remark(words: Words) -> Iterator[Trait]:
+def remark(words: Words) -> Iterator[Wording]:
     """The traits of a clause without a subject: "nocturnal", "feeds on fish", "Asia"."""
     words = skip(words, CUES["fillers"])
     if opener(words)[0]:
@@ -60,7 +60,7 @@ def _is_adjectives_alone(phrase: NounPhrase) -> bool:
     return {*phrase.rest[:1]} <= {"with", "having"} or phrase.adjectives[-1:] in (["and"], [","])
 
 
-def continuation(words: Words) -> Iterator[Trait]:
+def continuation(words: Words) -> Iterator[Wording]:
     """The traits of the phrases that follow the class's name, one opener after another."""
     while words := skip(_after_taxon(skip(words, CUES["fillers"])), CUES["fillers"]):
         role, rest = opener(words)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from kgzsl.sources.text.adjectives import certain
 from kgzsl.sources.text.cues import BOUNDARIES, CUES, LINKS, Words, opener, skip, skip_last
 from kgzsl.sources.text.nounphrase import is_participle
-from kgzsl.sources.traits import Trait
+from kgzsl.sources.traits.model import Wording
 from kgzsl.sources.traits.ontology import ADJECTIVES, HABITATS, LISTS
 from kgzsl.sources.traits.phrases import possession
 from kgzsl.sources.traits.places import known_habitat, place
@@ -24,7 +24,7 @@ _ORGANS = {"external_body_part.n.01", "plant_organ.n.01", "horny_structure.n.01"
 class ParsedList:
     """The traits of a list, and the words after it. None are left if the subject may change."""
 
-    traits: list[Trait]
+    traits: list[Wording]
     rest: Words
 
 
@@ -70,7 +70,7 @@ def _is_noun(word: str) -> bool:
 def read_parts(words: Words) -> ParsedList:
     items, rest = _split(words, _is_noun)
     qualified = {*rest[:1], " ".join(rest[:2])} & _QUALIFIERS
-    traits: list[Trait] = []
+    traits: list[Wording] = []
     for item in items[:-1] if qualified else items:
         if CUES["negations"] & {*item} or item[0] in CUES["doubts"]:
             return ParsedList(traits, [])
@@ -85,7 +85,7 @@ def _is_organ(noun: str) -> bool:
     return base(noun, "n") in PARTS | LISTS["senses"] or is_a(base(noun, "n"), _ORGANS)
 
 
-def _part(item: Words) -> Trait | None:
+def _part(item: Words) -> Wording | None:
     *before, noun = skip(item, _PADDING) or item
     stem, kept = base(noun, "n"), _description(before)
     if not _is_organ(noun) or (LISTS["privatives"] | CUES["doubts"]) & ({*before} - {*kept}):
@@ -128,7 +128,7 @@ def _ends_place(word: str) -> bool:
 def read_places(words: Words, at_home: bool) -> ParsedList:
     """`at_home` says that the opener is a verb of living, so that trees count as a habitat."""
     items, rest = _split(words, _ends_place)
-    traits: list[Trait] = []
+    traits: list[Wording] = []
     for item in filter(None, (skip(item, _PADDING) for item in items)):
         if CUES["doubts"] & {*item} or "or" in item:
             return ParsedList(traits, [])
@@ -142,7 +142,7 @@ def read_places(words: Words, at_home: bool) -> ParsedList:
     return ParsedList(traits, ["of", *rest[1:]] if rest[:1] == ["in"] else rest)
 
 
-def _place(item: Words) -> Trait | None:
+def _place(item: Words) -> Wording | None:
     words = skip_last(item, CUES["areas"] | {"waters"})
     if not words or not (words[-1][0].isupper() or words[-1] == "hemisphere"):
         return None
@@ -152,7 +152,7 @@ def _place(item: Words) -> Trait | None:
     return directed or place(" ".join(name))
 
 
-def _habitat(item: Words, at_home: bool) -> Trait | None:
+def _habitat(item: Words, at_home: bool) -> Wording | None:
     stem = base(item[-1], "n")
     size = 2 if " ".join([*item[-2:-1], stem]) in HABITATS else 1
     before = item[:-size]

@@ -9,7 +9,7 @@ from kgzsl.sources.lexicon import open_wordnet
 from kgzsl.sources.text.clauses import definition, remark
 from kgzsl.sources.text.cues import CUES, Words, is_prose, opener, skip, tokens
 from kgzsl.sources.text.nounphrase import LIVING, is_living, noun_phrase
-from kgzsl.sources.traits import Trait
+from kgzsl.sources.traits.model import Wording
 from kgzsl.sources.traits.places import place
 from kgzsl.sources.traits.words import base, lineage
 
@@ -23,7 +23,7 @@ _ALIAS = re.compile(
 )
 
 
-def mine(doc: Any, names: Sequence[str]) -> list[Trait]:
+def mine(doc: Any, names: Sequence[str]) -> list[Wording]:
     """The traits that a spaCy document states of the class with these names."""
     traits = list(dict.fromkeys(_traits(doc, names)))
     words = [token.lower_ for token in doc]
@@ -38,7 +38,7 @@ def _is_alive(names: Sequence[str], words: Words) -> bool:
     return any(lineage(s) & LIVING for s in known) if known else any(map(is_living, words))
 
 
-def _traits(doc: Any, names: Sequence[str]) -> Iterator[Trait]:
+def _traits(doc: Any, names: Sequence[str]) -> Iterator[Wording]:
     prose = is_prose(doc.text)
     on_topic = True  # whether "it" and "they" stand for the class
     for number, sentence in enumerate(doc.sents if prose else [doc[:]]):
@@ -103,7 +103,7 @@ def _is_subject(words: Words, names: Sequence[str], on_topic: bool) -> bool:
     return False
 
 
-def _statement(predicate: Words) -> Iterator[Trait]:
+def _statement(predicate: Words) -> Iterator[Wording]:
     verb, *said = predicate
     if verb not in _COPULAS:
         yield from remark(predicate)

@@ -19,7 +19,7 @@ from kgzsl.sources.statements import english_texts, having, parents_of
 from kgzsl.store.vocab import DBO, DCT, KG, OWL, RDF, RDFS, SKOS, english, local_name, mint
 
 if TYPE_CHECKING:
-    from kgzsl.sources.traits import Trait
+    from kgzsl.sources.traits.model import Wording
 
 _DESCRIPTIONS = {SKOS.definition, RDFS.comment, DCT.description, DBO.abstract, DBO.description}
 _NAMES = {RDFS.label, SKOS.prefLabel, SKOS.altLabel}
@@ -86,6 +86,7 @@ def _job(name: str) -> str:
     sources = Path(__file__).parents[1]
     files = [*sources.glob("text/*.py"), *sources.glob("traits/*.py")]
     files += [*ONTOLOGIES.glob("*-words.toml"), ONTOLOGIES / "traits.ttl"]
+    files.append(ONTOLOGIES / "benchmarks.toml")  # its idioms fix the kinds of some wordings
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files)))
     return f"{name} {SPACY_MODEL} {digest.hexdigest()[:16]}"
 
@@ -103,15 +104,15 @@ def _pluralise(names: list[str]) -> list[bytes]:
     return [plural(name).encode() for name in names]
 
 
-def _fields(trait: "Trait") -> list[Any]:
+def _fields(trait: "Wording") -> list[Any]:
     return [trait.verb, trait.complement, trait.kind, list(map(_fields, trait.implies))]
 
 
-def _trait(fields: list[Any]) -> "Trait":
-    from kgzsl.sources.traits import Trait
+def _trait(fields: list[Any]) -> "Wording":
+    from kgzsl.sources.traits.model import Wording
 
     verb, complement, kind, implies = fields
-    return Trait(verb, complement, kind, tuple(map(_trait, implies)))
+    return Wording(verb, complement, kind, tuple(map(_trait, implies)))
 
 
 def _keyword(term: str, label: str, tag: str) -> list[Triple]:

@@ -1,6 +1,5 @@
-"""Type raw attributes, and word each so that "Both " + verb + complement is a true sentence."""
+"""Word attributes so that "Both " + verb + complement is a true sentence."""
 
-from kgzsl.sources.traits.model import Trait
-from kgzsl.sources.traits.relations import attribute
+from kgzsl.sources.traits.given import Attribute, attribute
 
-__all__ = ["Trait", "attribute"]
+__all__ = ["Attribute", "attribute"]

@@ -2,12 +2,12 @@
 
 import re
 
-from kgzsl.sources.traits.model import Trait, trait
+from kgzsl.sources.traits.model import Wording, trait
 from kgzsl.sources.traits.modifiers import is_colour
 from kgzsl.sources.traits.ontology import CUES, MODIFIERS
 from kgzsl.sources.traits.phrases import possession, quality
 from kgzsl.sources.traits.places import habitat, known_habitat, place
-from kgzsl.sources.traits.values import are_adjectives, diet, idiom, typed
+from kgzsl.sources.traits.values import are_adjectives, diet, typed
 from kgzsl.sources.traits.words import base, is_adjective, is_noun
 
 ASPECTS = ("Colour", "Size", "Shape", "Coat")
@@ -16,7 +16,7 @@ _MEASURED = re.compile(r"(\D+) \((\d+) - (\d+) (\w+)\)")
 _COMPARED = re.compile(r"(\w+ than|about the same as) (\w+)")
 
 
-def of_kind(kind: str, words: list[str]) -> Trait | None:
+def of_kind(kind: str, words: list[str]) -> Wording | None:
     """The trait of that kind which the value states, or None if it states none plainly."""
     if kind in ("Habitat", "Place"):
         return _home(kind, words)
@@ -28,7 +28,8 @@ def of_kind(kind: str, words: list[str]) -> Trait | None:
         return alone if alone.kind == "Diet" or names_eater else diet(words)
     text = " ".join(words)
     if measured := _MEASURED.fullmatch(text):
-        size, unit = typed(measured[1].split()), {"in": "inches"}.get(measured[4], measured[4])
+        size = typed(MODIFIERS.get(f"size: {measured[1]}", measured[1]).split())
+        unit = {"in": "inches"}.get(measured[4], measured[4])
         return trait(kind, f"{size.complement} ({measured[2]} to {measured[3]} {unit})", [size])
     if any(map(str.isdigit, text)):
         return None
@@ -41,17 +42,14 @@ def of_kind(kind: str, words: list[str]) -> Trait | None:
     return alone if alone.kind in (kind, "Diet") or are_adjectives(words) else None
 
 
-def _home(kind: str, words: list[str]) -> Trait | None:
+def _home(kind: str, words: list[str]) -> Wording | None:
     text = " ".join(words)
-    found = idiom(text)
-    if found and found.kind != "Diet":
-        return found
     if are_adjectives(words) and (adjective := quality(words)).kind == "Habitat":
         return adjective
     return known_habitat(words) or place(text) or (habitat(words) if kind == "Habitat" else None)
 
 
-def of_part(part: list[str], aspect: str, words: list[str]) -> Trait | None:
+def of_part(part: list[str], aspect: str, words: list[str]) -> Wording | None:
     """The colour, size, shape or pattern of a part: "black wings"."""
     text = MODIFIERS.get(f"{aspect}: {' '.join(words)}", " ".join(words))
     if part in (["primary"], ["main"]) and is_colour(words[-1]):

@@ -1,4 +1,4 @@
-"""A typed attribute with its wording."""
+"""A trait as English words it, whether it was mined from text or read from an attribute."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -13,16 +13,16 @@ _IDIOM_KINDS = {(verb, complement): kind for kind, verb, complement in IDIOMS.va
 
 
 @dataclass(frozen=True, order=True)
-class Trait:
+class Wording:
     """What can be said of a class in the plural: `verb`, then `complement`.
 
-    Traits with the same wording are equal. `implies` is transitively closed.
+    All sources share the one `node` of a wording. `implies` is transitively closed.
     """
 
     verb: str
     complement: str
     kind: str = field(compare=False)
-    implies: tuple["Trait", ...] = field(default=(), compare=False, repr=False)
+    implies: tuple["Wording", ...] = field(default=(), compare=False, repr=False)
 
     def __str__(self) -> str:
         return f"{self.verb} {self.complement}".strip()
@@ -40,13 +40,16 @@ class Trait:
 
     def triples(self) -> list[Triple]:
         """Describe this trait and those that it implies."""
-        return [triple for one in (self, *self.implies) for triple in one._own_triples()]
+        described = (self, *self.implies)
+        return [
+            triple for one in described for triple in one.describe(one.node, english(one.label))
+        ]
 
-    def _own_triples(self) -> list[Triple]:
-        node = self.node
+    def describe(self, node: NamedNode, label: Literal) -> list[Triple]:
+        """The triples that make `node` an attribute with this wording."""
         return [
             Triple(node, RDF.type, KG.Attribute),
-            Triple(node, RDFS.label, english(self.label)),
+            Triple(node, RDFS.label, label),
             Triple(node, KG.kind, getattr(KG, self.kind)),
             Triple(node, KG.verb, Literal(self.verb)),
             Triple(node, KG.complement, Literal(self.complement)),
@@ -54,9 +57,9 @@ class Trait:
         ]
 
 
-def trait(kind: str, complement: str, implies: Iterable[Trait] = (), verb: str = "") -> Trait:
+def trait(kind: str, complement: str, implies: Iterable[Wording] = (), verb: str = "") -> Wording:
     """A trait with its kind's verb, unless another is given, and with closed implications."""
     verb = verb or DEFAULT_VERBS[kind]
-    itself = Trait(verb, complement, _IDIOM_KINDS.get((verb, complement), kind))
+    itself = Wording(verb, complement, _IDIOM_KINDS.get((verb, complement), kind))
     closure = {other for direct in implies for other in (direct, *direct.implies)} - {itself}
     return replace(itself, implies=tuple(sorted(closure)))

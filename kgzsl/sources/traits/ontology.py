@@ -12,6 +12,7 @@ WORDS_FILE = ONTOLOGIES / "trait-words.toml"
 
 _QUADS = list(ox.parse(path=KINDS_FILE))
 _WORDS = tomllib.loads(WORDS_FILE.read_text(encoding="utf-8"))
+_BENCHMARKS = tomllib.loads((ONTOLOGIES / "benchmarks.toml").read_text(encoding="utf-8"))
 
 
 def _stated(predicate: ox.NamedNode) -> list[tuple[str, str]]:
@@ -34,9 +35,10 @@ LISTS = {name: frozenset(words.split()) for name, words in _WORDS["lists"].items
 ADJECTIVES = {word: kind for kind, words in _WORDS["adjectives"].items() for word in words.split()}
 IDIOMS = {
     key: (kind, *map(str.strip, wording.split("|")))
-    for kind, idioms in _WORDS["idioms"].items()
+    for kind, idioms in _BENCHMARKS["idioms"].items()
     for key, wording in idioms.items()
 }
+SPELLINGS: dict[str, str] = _BENCHMARKS["spellings"]
 SYNONYMS: dict[str, str] = _WORDS["synonyms"]
 PLURALS: dict[str, str] = _WORDS["plurals"]
 BEARING: dict[str, str] = _WORDS["bearing"]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from kgzsl.sources.traits.model import Trait, trait
+from kgzsl.sources.traits.model import Wording, trait
 from kgzsl.sources.traits.modifiers import borne, modifiers, weaker
 from kgzsl.sources.traits.ontology import ANCHORS, LISTS
 from kgzsl.sources.traits.plurals import plural
@@ -31,7 +31,7 @@ def is_part(noun: str) -> bool:
     )
 
 
-def quality(words: Sequence[str]) -> Trait:
+def quality(words: Sequence[str]) -> Wording:
     """The trait that one or more adjectives state."""
     units = modifiers(words)
     if len(units) > 1:
@@ -43,7 +43,7 @@ def quality(words: Sequence[str]) -> Trait:
     return trait(adjective_kind(unit.split()[-1]), unit, implied, verb="are")
 
 
-def possession(words: Sequence[str]) -> Trait:
+def possession(words: Sequence[str]) -> Wording:
     """The trait of having what a noun phrase names.
 
     Parts that come in numbers turn plural, unless the phrase starts with "a".
@@ -81,7 +81,7 @@ def _locate(words: Sequence[str]) -> str:
     return " ".join(words)
 
 
-def _having(units: list[str], compound: list[str], noun: str, one: bool) -> Trait:
+def _having(units: list[str], compound: list[str], noun: str, one: bool) -> Wording:
     stem = base(noun, "n")
     units = [
         inflector().number_to_words(unit) if unit.isdecimal() and len(unit) < 3 else unit
@@ -102,7 +102,7 @@ def _having(units: list[str], compound: list[str], noun: str, one: bool) -> Trai
     return trait(kind, with_article(text) if article else text, implied, verb="have")
 
 
-def _implied(units: list[str], compound: list[str], head: str, one: bool) -> Iterator[Trait]:
+def _implied(units: list[str], compound: list[str], head: str, one: bool) -> Iterator[Wording]:
     if len(units) > 1:
         # Two black spots need not be the only two spots.
         described = [unit for unit in units if not is_number(unit)]

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from kgzsl.sources.lexicon import open_wordnet
-from kgzsl.sources.traits.model import Trait, trait
+from kgzsl.sources.traits.model import Wording, trait
 from kgzsl.sources.traits.ontology import ANCHORS, HABITATS, LISTS, PLACE_NAMES, PLACES
 from kgzsl.sources.traits.plurals import plural
 from kgzsl.sources.traits.words import base, is_mass, is_noun, lineage
@@ -16,7 +16,7 @@ _LISTED = {name.removeprefix("the ").lower(): name for name in PLACES} | {
 
 
 @cache
-def place(name: str) -> Trait | None:
+def place(name: str) -> Wording | None:
     """The range that a place's name or adjective states, if the place is known.
 
     >>> str(place("southern African"))
@@ -58,7 +58,7 @@ def _lemma(name: str) -> Any:
     return None
 
 
-def _named(lemma: Any) -> Trait | None:
+def _named(lemma: Any) -> Wording | None:
     synset = lemma.synset()
     above = lineage(synset)
     # One name for "Atlantic" and "Atlantic Ocean", but "Sri Lanka" does not become "Ceylon".
@@ -72,7 +72,7 @@ def _named(lemma: Any) -> Trait | None:
     return trait("Place", f"the {name}" if the else name, _regions(synset))
 
 
-def _regions(synset: Any) -> Iterator[Trait]:
+def _regions(synset: Any) -> Iterator[Wording]:
     """The country or continent that a place lies in, unless it straddles several."""
     if synset.lemma_names()[0] in LISTS["outlying"] or "body_of_water.n.01" in lineage(synset):
         return
@@ -86,7 +86,7 @@ def _regions(synset: Any) -> Iterator[Trait]:
     yield from (region for region in regions if regions <= {region, *region.implies})
 
 
-def known_habitat(words: Sequence[str]) -> Trait | None:
+def known_habitat(words: Sequence[str]) -> Wording | None:
     """The listed habitat that a phrase ends in, with the adjectives before it."""
     for size in (2, 1):
         before, name = words[:-size], " ".join(words[-size:])
@@ -102,7 +102,7 @@ def known_habitat(words: Sequence[str]) -> Trait | None:
     return None
 
 
-def habitat(words: Sequence[str]) -> Trait:
+def habitat(words: Sequence[str]) -> Wording:
     """The trait of living in whatever the words name."""
     if known := known_habitat(words):
         return known

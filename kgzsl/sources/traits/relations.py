@@ -1,63 +1,42 @@
-"""Read a raw attribute in the light of its relation."""
+"""Read the words of an attribute as English, in the light of its relation."""
 
 import re
-from functools import cache
 
-from kgzsl._util.errors import KgzslError
 from kgzsl.sources.traits.aspects import ASPECTS, of_kind, of_part
-from kgzsl.sources.traits.model import Trait, trait
+from kgzsl.sources.traits.model import Wording, trait
 from kgzsl.sources.traits.ontology import CUES, LISTS
 from kgzsl.sources.traits.phrases import is_part, possession
 from kgzsl.sources.traits.places import in_general
-from kgzsl.sources.traits.values import action, are_adjectives, idiom, made_of, typed
-from kgzsl.sources.traits.words import base, is_noun, is_number, part_of_speech, repair, respell
+from kgzsl.sources.traits.values import action, are_adjectives, made_of, typed
+from kgzsl.sources.traits.words import base, is_noun, is_number, part_of_speech, respell
 
 _COPULAS = {"has": "has", "have": "has", "is": "is", "are": "is"}
 _BARE_VERBS = {"eat", "eats", "inhabit", "inhabits"}
 _MATERIAL = {"made of", "made from"}
-_ANSWERS = {"yes": [], "true": [], "no": ["not"], "false": ["not"], "none": ["not"]}
+ANSWERS = {"yes": True, "true": True, "no": False, "false": False, "none": False}
 
 
-@cache
-def attribute(value: str, relation: str = "") -> Trait:
-    """Type and word a raw attribute. The relation may also precede the value, with `::` between.
-
-    >>> [str(attribute(value, "has")) for value in ["longleg", "walks", "strong"]]
-    ['have long legs', 'walk', 'are strong']
-    >>> str(attribute("has_wing_color::black"))
-    'have black wings'
-    """
-    if "::" in value:
-        relation, value = value.split("::", 1)
-    words, link = _words(value), _words(relation)
-    if not words:
-        raise KgzslError(f"The attribute {value!r} has no words. Name it, as in 'long legs'.")
-    text = " ".join(words)
-    if found := idiom(f"{' '.join(_without_copula(link)[1])}: {text}"):
-        return found
-    if link and text in _ANSWERS:  # a column "venomous" with the value "yes"
-        words, link = [*_ANSWERS[text], *link], []
-    elif not idiom(text):
-        words = respell(" ".join(map(repair, words)))
-    if len(words) > 1 and words[0] in ("some", "the"):
-        words = words[1:]
-    return _read(words, link) or _quoted(link, value)
-
-
-def _words(text: str) -> list[str]:
+def split(text: str) -> list[str]:
+    """The words of a text or an identifier, in lower case and in their one spelling."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[_+,]", " ", text).replace("/", " or ")
     return [word for word in respell(spaced.lower()) if word == "-" or re.search(r"\w", word)]
 
 
-def _without_copula(link: list[str]) -> tuple[str, list[str]]:
-    verb = _COPULAS.get(link[0], "") if link else ""
+def read(words: list[str], link: list[str]) -> Wording | None:
+    """What the words of a value say under those of its relation, or None if that is unclear."""
+    return _read(words[1:] if len(words) > 1 and words[0] in ("some", "the") else words, link)
+
+
+def without_copula(link: list[str]) -> tuple[str, list[str]]:
+    """The "has" or "is" that a relation starts with, and the rest of it."""
+    verb = _COPULAS.get(link[0].lower(), "") if link else ""
     return verb, link[bool(verb) :]
 
 
-def _read(words: list[str], link: list[str]) -> Trait | None:
+def _read(words: list[str], link: list[str]) -> Wording | None:
     if LISTS["negations"] & {*link[:2], *words[:-1][:1]}:
         return _denial(words, link)
-    verb, link = _without_copula(link)
+    verb, link = without_copula(link)
     name = " ".join(link)
     if {*link} <= LISTS["loose"]:
         return _statement(words) or typed(words, verb)
@@ -75,11 +54,11 @@ def _read(words: list[str], link: list[str]) -> Trait | None:
     return _with_verb(words, link, verb)
 
 
-def _statement(words: list[str]) -> Trait | None:
+def _statement(words: list[str]) -> Wording | None:
     """Read a value that holds its own relation: "eats grass", "has a mane"."""
     for size in range(min(3, len(words) - 1), 0, -1):
         link = words[:size]
-        name = " ".join(_without_copula(link)[1])
+        name = " ".join(without_copula(link)[1])
         # Only a cue that is a verb, for "range finder" and "food bowl" are no statements.
         is_verb = name in CUES and (link[-1] in LISTS["prepositions"] or link[0] in _BARE_VERBS)
         if not name or is_verb or name in _MATERIAL:
@@ -87,7 +66,7 @@ def _statement(words: list[str]) -> Trait | None:
     return None
 
 
-def _denial(words: list[str], link: list[str]) -> Trait | None:
+def _denial(words: list[str], link: list[str]) -> Wording | None:
     """The opposite of the trait that is left without the negation. It implies nothing."""
     if words[0] in LISTS["negations"] and len(words) > 1:
         if LISTS["negations"] & {*link}:
@@ -104,7 +83,7 @@ def _denial(words: list[str], link: list[str]) -> Trait | None:
     return trait(stated.kind, stated.complement, verb=" ".join(denied))
 
 
-def _with_verb(words: list[str], link: list[str], copula: str) -> Trait | None:
+def _with_verb(words: list[str], link: list[str], copula: str) -> Wording | None:
     """Word a relation that is a verb phrase: "used for", "can", "hunts"."""
     first, *rest = link
     thing = " ".join(words) if words[-1].endswith("ing") else in_general(words)
@@ -124,9 +103,7 @@ def _with_verb(words: list[str], link: list[str], copula: str) -> Trait | None:
     return None
 
 
-def _quoted(link: list[str], value: str) -> Trait:
+def quoted(relation: str, value: str) -> Wording:
     """Wording that is true of any relation and value."""
-    name = " ".join(_without_copula(link)[1]) or "attribute"
-    return trait(
-        "Quality", f"the {name} “{' '.join(value.replace('_', ' ').split())}”", verb="have"
-    )
+    name = " ".join(without_copula(relation.split())[1]) or "attribute"
+    return trait("Quality", f"the {name} “{value}”", verb="have")

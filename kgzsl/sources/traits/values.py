@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from kgzsl.sources.traits.model import Trait, trait
-from kgzsl.sources.traits.ontology import ANCHORS, IDIOMS, LISTS
+from kgzsl.sources.traits.model import Wording, trait
+from kgzsl.sources.traits.ontology import ANCHORS, LISTS
 from kgzsl.sources.traits.phrases import is_part, possession, quality
 from kgzsl.sources.traits.places import habitat, in_general, known_habitat, place
 from kgzsl.sources.traits.words import (
@@ -21,25 +21,18 @@ _BEINGS = {"animal.n.01", "person.n.01"}
 _FUNCTION_WORDS = LISTS["prepositions"] | {"a", "an", "the", "and", "or", "mostly"}
 
 
-def idiom(key: str) -> Trait | None:
-    if key not in IDIOMS:
-        return None
-    kind, verb, complement = IDIOMS[key]
-    return trait(kind, complement, verb=verb)
-
-
-def diet(words: Sequence[str]) -> Trait:
+def diet(words: Sequence[str]) -> Wording:
     """The trait of eating what the words name. Eating small fish is eating fish."""
     whole = in_general([*words[:-1], base(words[-1], "n")] if is_noun(words[-1]) else words)
     plain = len(words) == 2 and part_of_speech(words[0]) == "a" and not senses(" ".join(words), "n")
     return trait("Diet", whole, [diet(words[1:])] if plain else [])
 
 
-def made_of(words: Sequence[str]) -> Trait:
+def made_of(words: Sequence[str]) -> Wording:
     return trait("Quality", " ".join(words), verb="are made of")
 
 
-def action(words: Sequence[str]) -> Trait:
+def action(words: Sequence[str]) -> Wording:
     """The trait of doing something: "walks", "lays eggs", "swims in rivers"."""
     verb, *rest = words
     verb = base(verb, "v")
@@ -48,7 +41,7 @@ def action(words: Sequence[str]) -> Trait:
     return trait("Behaviour", " ".join(rest), verb=verb)
 
 
-def associated(words: Sequence[str]) -> Trait:
+def associated(words: Sequence[str]) -> Wording:
     """What stays true when nothing is known of a value."""
     text = " ".join(words)
     if not all(part_of_speech(word) or word in _FUNCTION_WORDS for word in words):
@@ -75,12 +68,10 @@ def _is_action(word: str) -> bool:
     return verb in LISTS["motions"] or (is_verb and (verb != word or not is_noun(word)))
 
 
-def typed(words: Sequence[str], verb: str = "") -> Trait:
+def typed(words: Sequence[str], verb: str = "") -> Wording:
     """The trait that a value states alone, or after the loose `verb` "has" or "is"."""
     text, last = " ".join(words), words[-1]
     stem = base(last, "n")
-    if (found := idiom(text)) and (verb, found.verb) != ("is", "eat"):  # "is fish"
-        return found
     if stem not in PARTS and (found := place(text)):
         return found
     if len(words) == 1 and _is_action(last):
@@ -93,7 +84,7 @@ def typed(words: Sequence[str], verb: str = "") -> Trait:
     return _clause(words) or home or _thing(words, verb)
 
 
-def _clause(words: Sequence[str]) -> Trait | None:
+def _clause(words: Sequence[str]) -> Wording | None:
     """The trait of a phrase that does not end in its head: "lays eggs", "active at night"."""
     first, *rest = words
     if not rest or base(first, "n") in PARTS:
@@ -111,7 +102,7 @@ def _clause(words: Sequence[str]) -> Trait | None:
     return None
 
 
-def _thing(words: Sequence[str], verb: str) -> Trait:
+def _thing(words: Sequence[str], verb: str) -> Wording:
     at = next(
         (i for i, word in enumerate(words) if i and word in LISTS["prepositions"]), len(words)
     )

@@ -4,14 +4,10 @@ import re
 from functools import cache
 from typing import Any
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
 from kgzsl.sources.lexicon import open_wordnet
-from kgzsl.sources.traits.ontology import ADJECTIVES, ANCHORS, BEARING, LISTS, SYNONYMS
+from kgzsl.sources.traits.ontology import ADJECTIVES, ANCHORS, LISTS, SYNONYMS
 
 PARTS = LISTS["plural"] | LISTS["single"] | LISTS["coat"]
-_LISTED = frozenset().union(*LISTS.values(), ADJECTIVES, BEARING)
 _ADJECTIVE_ENDINGS = ("like", "-shaped", "-coloured", "-sized")
 _COMPOUND_SPELLINGS = {r"\bgray": "grey", r"-colored\b": "-coloured", r"-shape\b": "-shaped"}
 
@@ -129,23 +125,3 @@ def respell(text: str) -> list[str]:
     for pattern, spelling in _COMPOUND_SPELLINGS.items():
         words = re.sub(pattern, spelling, words)
     return words.split()
-
-
-@cache
-def repair(word: str) -> str:
-    """Split words that were run together, and correct a long adjective that is one letter off."""
-    if word in _LISTED or not word.isalpha() or part_of_speech(word) or senses(word, "r"):
-        return word
-    if open_wordnet().synsets(word):  # a name
-        return word
-    for cut in range(3, len(word) - 2):
-        first, second = word[:cut], word[cut:]
-        if part_of_speech(first) and base(second, "n") in PARTS:
-            return f"{first} {second}"
-    if len(word) < 7:
-        return word
-    for known in (_LISTED, open_wordnet().all_lemma_names("a")):
-        close = process.extract(word, sorted(known), scorer=OSA.distance, score_cutoff=1)
-        if len(close) == 1:
-            return close[0][0]
-    return word
