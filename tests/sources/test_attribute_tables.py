@@ -97,7 +97,7 @@ def test_any_attribute_comes_back_as_typed(tmp_path_factory, text):
     ("text", "held", "rated"),
     [
         ("class,stripes,legs\nzebra,0.95,4\n", {"4 legs"}, {}),
-        ("class,stripes,legs\nzebra,0.95,4\nworm,0,0\nmillipede,0,750\n", {"4 legs"}, {}),
+        ("class,stripes,legs\nzebra,0.95,4.0\nworm,0,0\nmillipede,0,750\n", {"4 legs"}, {}),
         ("class,stripes,weight (kg)\nzebra,0.95,350\nant,0,0.1\n", {"weight (kg): 350"}, {}),
         ("class,stripes,length\nzebra,0.95,0.2\n", {"length: 0.2"}, {}),
         ("class,stripes,high price,radio (FM)\nzebra,0.95,0,0\n", set(), {}),
@@ -173,6 +173,8 @@ def test_a_heading_can_make_every_cell_a_value(store, load):
         ("animal,breed,furry\ndog,pug,yes\ndog,poodle,yes\n", "animal .* or breed"),
         ("Gruppe;Tier;gestreift\nSäuger;Zebra;ja\n", "Gruppe .* or Tier"),
         ("Eläin;raidallinen\nhevonen;ei\n", "Eläin, raidallinen"),
+        ("animal,furry\nyes,0.9\nno,0.1\n", "No column .* names the classes"),
+        ("class,attribute,strength\nzebra,,0.9\n", "holds no attributes"),
         ("class,stripes\nhorse,F\n", "horse 'F' for stripes"),
         ("class,stripes\nhorse,ei\nzebra,kyllä\n", "horse 'ei'"),
         ("class,stripes\nhorse,nie\nzebra,yes\n", "horse 'nie'"),

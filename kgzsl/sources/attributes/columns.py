@@ -108,7 +108,8 @@ class ColumnReader:
             elif said is not None or (heading.is_countable and amount(text) == 0):
                 self.reading.facts.append(Fact(subject, counted, holds=bool(said)))
             else:
-                self.reading.facts.append(Fact(subject, Raw(text, heading.name), holds=True))
+                value = text.removesuffix(".0")  # as pandas writes the counts of a column with gaps
+                self.reading.facts.append(Fact(subject, Raw(value, heading.name), holds=True))
 
     def _full_strength(self, heading: Heading, cells: list[Cell]) -> float:
         if stated := heading.scale or self.scale:

@@ -67,8 +67,9 @@ def class_column(path: Path, header: Row, rows: list[Row], is_long: bool) -> int
     # A wide table has a row for each class, so a column that repeats itself holds groups.
     distinct = len({tuple(row) for row in rows})
     keys = [i for i in words if is_long or len({*cells[i]}) == distinct]
-    if not words:  # the classes are numbers or letters
-        rivals = headed or [i for i in free if roles[i]] or [0]
+    if not words:  # the classes are numbered, or missing
+        is_numbered = all(map(str.isdecimal, cells[0])) and len({*cells[0]}) == distinct
+        rivals = headed or ([0] if is_numbered else [])
     elif named:
         is_settled = bool({*headed} & {*named}) or is_long
         unnamed = [i for i in keys if not roles[i] and not is_settled]
@@ -79,6 +80,8 @@ def class_column(path: Path, header: Row, rows: list[Row], is_long: bool) -> int
         rivals = [*headed, words[0], *keys]
     if len({*rivals}) == 1:
         return rivals[0]
+    if not rivals:
+        raise KgzslError(f"No column of {path} names the classes. Add one headed 'class'.")
     columns = (f"{header[i] or i + 1} ({some(cells[i], 2)})" for i in sorted({*rivals}))
     raise KgzslError(
         f"Cannot tell which column of {path} holds the classes: {' or '.join(columns)}. "

@@ -31,7 +31,7 @@ def read_table(path: Path, scale: float | None = None) -> AttributeData:
     long = {name: roles.index(name) for name in _LONG_ROLES if name in roles}
     # A column "property" of yes and no is itself an attribute.
     is_long = {"relation", "value"} <= long.keys() or (
-        "attribute" in long and not all(map(is_mark, cells[long["attribute"]]))
+        "attribute" in long and not _are_ratings(cells[long["attribute"]])
     )
     name = class_column(path, header, rows, is_long)
     wnid = roles.index("wnid") if "wnid" in roles else None
@@ -69,12 +69,15 @@ def _subject(path: Path, row: Row, name: int | None, wnid: int | None) -> Subjec
     )
 
 
+def _are_ratings(cells: list[str]) -> bool:
+    return all(map(is_mark, cells)) and not all(map(is_blank, cells))
+
+
 def _check_unused(path: Path, heading: str, cells: list[str]) -> None:
     """To pass over a column of yes and no would turn its every no into a yes."""
-    filled = [cell for cell in cells if not is_blank(cell)]
-    if filled and all(map(is_mark, filled)):
+    if _are_ratings(cells):
         raise KgzslError(
-            f"The column {heading} of {path}, with cells such as {filled[0]!r}, may say whether "
+            f"The column {heading} of {path}, with cells such as {max(cells)!r}, may say whether "
             "each attribute holds. If so head it 'value' or 'strength', and otherwise 'notes'."
         )
 
