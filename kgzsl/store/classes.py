@@ -1,6 +1,7 @@
 """Read classes from one state of the store: their names, descriptions and hierarchy."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from functools import wraps
 from typing import Any, TypeVar, cast
@@ -8,16 +9,18 @@ from typing import Any, TypeVar, cast
 import pyoxigraph as ox
 from pyoxigraph import NamedNode, Triple
 
+from kgzsl.store.keys import may_mean, name_key
 from kgzsl.store.lookups import Lookups
 from kgzsl.store.names import (
     ClassRef,
     Sense,
     UnknownClassError,
+    called,
     choose,
     closest,
-    name_key,
-    spellings,
+    forms,
     unknown_class,
+    unqualified,
 )
 from kgzsl.store.vocab import PREFIXES, is_synset, local_name, wordnet_node
 
@@ -82,12 +85,15 @@ class Classes:
             )
         for row in self._select("store/synset", synset=ox.Literal(name.lower().replace(" ", "_"))):
             return self.ref(row["class"])
-        for key in spellings(name):
-            if senses := self.senses(key):
+        for form in forms(name):
+            if senses := self.called(form):
                 nodes = [sense.ref.node for sense in senses]
                 # A general graph's bare IRIs, which are named only by their ends, come last.
                 labelled = [node for node in nodes if self.lookups("store/label", node)]
-                return choose(name, key, senses, [n for n in nodes if n in prefer] or labelled)
+                preferred = [node for node in nodes if node in prefer] or labelled
+                return choose(name, name_key(form), senses, preferred)
+        if senses := self._qualified(name):
+            return choose(name, name_key(name), senses, prefer)
         raise unknown_class(name, self._suggestions(name), "`kgzsl info` shows what is loaded.")
 
     def find_all(self, names: Collection[str | ClassRef]) -> list[ClassRef]:
@@ -110,17 +116,31 @@ class Classes:
         self.lookups.expect(nodes)
         return {same for node in nodes for same in self.identities(node)}
 
+    def called(self, name: str) -> list[Sense]:
+        """The classes that have exactly this name, or else those whose name it may mean."""
+        return called(name, self.senses(name_key(name)))
+
     def senses(self, key: str) -> list[Sense]:
         """The classes with a name whose key is `key`. A synset stands for its equivalents."""
         uses: dict[NamedNode, int] = {}
+        names: defaultdict[NamedNode, set[str]] = defaultdict(set)
         for row in self._select("store/senses", key=ox.Literal(key)):
             synsets = (n for n in self.identities(row["class"]) if is_synset(n) and n in self)
             node = next(synsets, row["class"])
             uses[node] = max(uses.get(node, 0), int(row["uses"].value) if row["uses"] else 0)
+            name = row["name"].value if row["name"] else local_name(row["class"])
+            if name_key(name) == key:
+                names[node].add(name)
         return [
-            Sense(self.ref(node), self.gloss(node), count, set(self.parents(node)))
-            for node, count in uses.items()
+            Sense(self.ref(n), self.gloss(n), count, set(self.parents(n)), names[n] or {key})
+            for n, count in uses.items()
         ]
+
+    def _qualified(self, name: str) -> list[Sense]:
+        """The classes that are called `name` and a bracket, as in "mouse (rodent)"."""
+        labels = {row["label"].value for row in self._select("store/qualified-labels")}
+        fitting = (label for label in labels if name and may_mean(name, unqualified(label)))
+        return list({s.ref: s for label in fitting for s in self.called(label)}.values())
 
     def _suggestions(self, name: str) -> list[str]:
         known = (row["key"].value for row in self._select("store/name-keys"))

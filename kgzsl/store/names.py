@@ -1,7 +1,6 @@
 """Turn what a user types into one class."""
 
 import re
-import unicodedata
 from collections.abc import Container, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 
@@ -9,13 +8,14 @@ from pyoxigraph import NamedNode
 
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.progress import log
-from kgzsl.store.vocab import class_id
+from kgzsl.store.keys import identity_key, may_mean, name_key, without_accents
+from kgzsl.store.vocab import class_id, is_synset
 
 # A sense wins by use when WordNet's tagged corpus has it this often, and this many times as
 # often as any other.
 _MIN_USES = 5
 _LEAD = 4
-_NO_LETTERS = re.compile(r"[\W_]+")
+_NUMBERING = re.compile(r"^\s*\d+[.\s_-]+(?!\d)")
 _PLURAL_ENDINGS = [
     ("s", ""),
     ("es", ""),
@@ -55,6 +55,7 @@ class Sense:
     gloss: str
     uses: int  # how often the name had this sense in WordNet's tagged corpus
     parents: Set[NamedNode] = frozenset()
+    names: Set[str] = frozenset()  # those of its names that have the key that was looked up
 
     def __str__(self) -> str:
         return f"{self.ref}: {self.gloss}" if self.gloss else str(self.ref)
@@ -68,22 +69,42 @@ class AmbiguousClassError(KgzslError):
     """Several classes have the name, and none clearly wins."""
 
 
-def name_key(name: str) -> str:
-    """A name without case, accents, punctuation and spaces.
-
-    >>> name_key("Grévy's Zebra"), name_key("killer+whale")
-    ('grevyszebra', 'killerwhale')
-    """
-    return _NO_LETTERS.sub("", unicodedata.normalize("NFKD", name).casefold())
+def forms(name: str) -> Iterator[str]:
+    """What to try for a name: as typed, without a data set's numbering, then as a singular."""
+    yield name
+    yield (bare := _NUMBERING.sub("", name))
+    bare = bare.casefold().rstrip(" _.,;:\"')")
+    for plural, singular in _PLURAL_ENDINGS:
+        stem = bare.removesuffix(plural)
+        if stem != bare and not stem[-1:].isdigit():  # a 6s is not several 6
+            yield stem + singular
 
 
 def spellings(name: str) -> Iterator[str]:
-    """The keys to try for a name: as typed, without a data set's numbering, then as a singular."""
-    yield name_key(name)
-    yield (key := name_key(re.sub(r"^\s*\d+[.\s_-]+", "", name)))
-    for plural, singular in _PLURAL_ENDINGS:
-        if key.endswith(plural):
-            yield key.removesuffix(plural) + singular
+    """The keys of the `forms` of a name."""
+    return map(name_key, forms(name))
+
+
+def called(name: str, senses: Sequence[Sense]) -> list[Sense]:
+    """The senses that have exactly this name, or else those whose name it may mean."""
+    key = identity_key(name)
+    if exact := [sense for sense in senses if key in map(identity_key, sense.names)]:
+        return exact
+    return [
+        sense
+        for sense in senses
+        for typed in [without_accents(name) if is_synset(sense.ref.node) else name]  # it has none
+        if any(may_mean(typed, own) for own in sense.names)
+    ]
+
+
+def unqualified(name: str) -> str:
+    """A name without the bracket that sets it apart from a namesake.
+
+    >>> unqualified("mouse (rodent)")
+    'mouse'
+    """
+    return re.sub(r"\s*\([^()]*\)$", "", name)
 
 
 def closest(word: str, known: Iterable[str]) -> list[str]:
