@@ -61,6 +61,12 @@ def test_a_workbook_is_read_past_its_notes_and_as_it_is_shown(tmp_path):
     assert read_lines(tmp_path / "book.XLSX") == ["zebra"]
 
 
+def test_a_row_that_starts_with_a_number_sign_is_data_if_it_fits_the_table(file, caplog):
+    text = "# pens, 2024\nname,parent\n# 2 pencil,pencil\n# a remark,\n# red, green, blue\n"
+    assert read_rows(file(text)) == [["name", "parent"], ["# 2 pencil", "pencil"]]
+    assert "as comments: '# a remark', '# red'" in caplog.text
+
+
 def test_a_broken_workbook_is_named(tmp_path):
     (tmp_path / "book.xlsx").write_text("name,wnid")
     with pytest.raises(KgzslError, match="Save it again as xlsx"):

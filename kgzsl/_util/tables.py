@@ -8,11 +8,12 @@ import zlib
 from collections import Counter
 from collections.abc import Collection
 from contextlib import closing
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
-from kgzsl._util.errors import KgzslError
+from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import log
 
@@ -45,10 +46,23 @@ def read_lines(path: StrPath) -> list[str]:
 
 
 def read_rows(path: StrPath) -> list[Row]:
-    """The rows of a table, with their cells stripped, and without blanks and `# ` comments."""
+    """The rows of a table, with their cells stripped, and without blanks and comments.
+
+    A row that starts with `# ` is a comment above the table, or where it has no second value or
+    too many for the table. Otherwise it is data, such as `# 2 pencil,pencil`.
+    """
     rows = _sheet_rows(path) if _is_sheet(path) else _text_rows(path)
     stripped = ([_clean(cell) for cell in row] for row in rows)
-    return [row for row in stripped if any(row) and not row[0].startswith(("# ", "```"))]
+    filled = (row for row in stripped if any(row) and not row[0].startswith("```"))
+    rows = list(dropwhile(_is_marked, filled))
+    width = max((len(row) for row in rows if not _is_marked(row)), default=0)
+
+    def is_comment(row: Row) -> bool:
+        return _is_marked(row) and (not any(row[1:]) or any(row[width:]))
+
+    if comments := [row[0] for row in rows if is_comment(row)]:
+        log.warning("Took these rows of %s as comments: %s", path, some(map(repr, comments)))
+    return [row for row in rows if not is_comment(row)]
 
 
 def read_records(path: StrPath, columns: Collection[str]) -> list[dict[str, str]]:
@@ -104,6 +118,10 @@ def limit_unpacked(archive: StrPath, limit: int, fix: str) -> None:
     with ZipFile(archive) as members:  # which never unpacks more than a member declares
         if sum(member.file_size for member in members.infolist()) > limit:
             raise KgzslError(f"{archive} unpacks to more than {limit:,} bytes. {fix}")
+
+
+def _is_marked(row: Row) -> bool:
+    return row[0].startswith("# ")
 
 
 def _is_sheet(path: StrPath) -> bool:
