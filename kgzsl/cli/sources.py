@@ -1,5 +1,7 @@
 """Commands that load knowledge."""
 
+from typing import TYPE_CHECKING
+
 import click
 
 import kgzsl
@@ -7,6 +9,9 @@ from kgzsl.cli.app import load, main
 from kgzsl.cli.options import with_store
 from kgzsl.sources import resources
 from kgzsl.store import KnowledgeStore
+
+if TYPE_CHECKING:
+    from kgzsl.sources.importing import OnClash
 
 
 @main.command()
@@ -19,19 +24,33 @@ def setup() -> None:
 @click.option("--root", metavar="CLASS", multiple=True, help="Only the classes under this one.")
 @click.option("--path", metavar="DIR", help="Your own copy of WordNet 3.0.")
 @click.option("--text/--no-text", default=True, help="Mine traits from glosses, and inflect names.")
+@click.option("--replace", is_flag=True, help="Drop the classes of an earlier load.")
 @with_store
-def wordnet(store: KnowledgeStore, root: tuple[str, ...], path: str | None, text: bool) -> None:
+def wordnet(
+    store: KnowledgeStore, root: tuple[str, ...], path: str | None, text: bool, replace: bool
+) -> None:
     """Load WordNet's nouns."""
-    click.echo(kgzsl.load_wordnet(store, root, path, text))
+    click.echo(kgzsl.load_wordnet(store, root, path, text, replace))
 
 
 @load.command()
 @click.argument("files", nargs=-1, required=True)
 @click.option("--format", metavar="SYNTAX", help="[default: from the file's extension]")
+@click.option("--replace", is_flag=True, help="Let an export replace your sources and runs.")
+@click.option("--keep-both", is_flag=True, help="Rename an export's that have the names of yours.")
 @with_store
-def rdf(store: KnowledgeStore, files: tuple[str, ...], format: str | None) -> None:
+def rdf(
+    store: KnowledgeStore,
+    files: tuple[str, ...],
+    format: str | None,
+    replace: bool,
+    keep_both: bool,
+) -> None:
     """Load RDF files in any syntax, plain or gzipped."""
-    for report in kgzsl.load_rdf(store, *files, format=format):
+    if replace and keep_both:
+        raise click.UsageError("Give either --replace or --keep-both.")
+    on_clash: OnClash = "replace" if replace else "keep-both" if keep_both else "refuse"
+    for report in kgzsl.load_rdf(store, *files, format=format, on_clash=on_clash):
         click.echo(report)
 
 

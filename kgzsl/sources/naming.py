@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from pyoxigraph import Literal, NamedNode, Triple
 
 from kgzsl.sources.statements import HIERARCHY, having
-from kgzsl.store.names import name_key
+from kgzsl.store.keys import name_key
 from kgzsl.store.vocab import KG, OWL, RDF, RDFS, SKOS, is_synset, local_name, wordnet_node
 
 _LABELS = {RDFS.label, SKOS.prefLabel, SKOS.altLabel, SKOS.hiddenLabel}

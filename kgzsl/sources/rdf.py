@@ -4,22 +4,26 @@ import codecs
 import gzip
 import re
 import zlib
-from collections import defaultdict
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import get_args
 from xml.parsers import expat
 
 import pyoxigraph as ox
 
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
+from kgzsl._util.progress import log
 from kgzsl.sources import owl
-from kgzsl.sources.source import LoadReport, Source, derive, file_source
+from kgzsl.sources.importing import Import, Incoming, OnClash
+from kgzsl.sources.source import LoadReport, Source, derive, write
 from kgzsl.store import KnowledgeStore
-from kgzsl.store.export import restore_arrays, source_digest
+from kgzsl.store.backups import Graphs, by_graph
+from kgzsl.store.export import restore_arrays
+from kgzsl.store.origins import file_iri
 from kgzsl.store.syntax import is_gzipped, syntax_of
-from kgzsl.store.transaction import derived_graph, provenance
 from kgzsl.store.vocab import KG, RDF
 
 MAX_UNPACKED = 2**30
@@ -32,37 +36,47 @@ _XML_COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
 _XML_ENTITY = re.compile(rb"<!ENTITY[\s%]*([^\s<]+)([^<]*)")
 
 
-@dataclass(frozen=True)
-class _Graph:
-    """A graph to store. `about` is its provenance, unless it came with its own.
-
-    `derived` is what an export holds for it, provided that the graph was not edited since.
-    """
-
-    source: Source
-    file: Path
-    about: list[ox.Triple]
-    derived: set[ox.Triple] | None
-
-
-def load_rdf(store: KnowledgeStore, *paths: StrPath, format: str | None = None) -> list[LoadReport]:
+def load_rdf(
+    store: KnowledgeStore, *paths: StrPath, format: str | None = None, on_clash: OnClash = "refuse"
+) -> list[LoadReport]:
     """Load RDF or OWL files, plain or gzipped: all of them, or none if one is broken.
 
     Each file becomes one source, and so does each named graph in it. Loading one again
     replaces it. The graphs of an export come back as the sources and runs that they were.
+    Where the store has another of the same name, `on_clash` is "refuse", "replace" or "keep-both".
     """
-    graphs = [graph for path in paths for graph in _graphs(Path(path), format)]
-    reports = [LoadReport(graph.source.name, len(graph.source.triples)) for graph in graphs]
+    if on_clash not in get_args(OnClash):
+        raise KgzslError(f"on_clash is {on_clash!r}. Give one of: {', '.join(get_args(OnClash))}.")
+    graphs, dropped = _plan(store, paths, format, on_clash)
+    reports = [LoadReport(g.source.name, len(g.source.triples), [], g.source.graph) for g in graphs]
     derived = [
         _derive(graph.source, report.notes) if graph.derived is None else graph.derived
         for graph, report in zip(graphs, reports, strict=True)
     ]
+    notices: list[str | None] = [
+        f"Removed {name}: its file no longer has it" for name in dropped.values()
+    ]
     with store.write() as transaction:
+        for name in dropped:
+            transaction.remove(name)
         for graph, extra, report in zip(graphs, derived, reports, strict=True):
             triples = restore_arrays(transaction, graph.source.triples, graph.file, report.notes)
-            transaction.replace(graph.source.graph, [*triples, *graph.about])
-            transaction.replace(derived_graph(graph.source.graph), extra)
+            notices.append(write(transaction, graph.source, [*triples, *graph.about], extra))
+    for notice in filter(None, notices):
+        log.warning("%s", notice)
     return reports
+
+
+def _plan(
+    store: KnowledgeStore, paths: Iterable[StrPath], format: str | None, on_clash: OnClash
+) -> tuple[list[Incoming], dict[ox.NamedNode, str]]:
+    def parse(path: Path, base: ox.NamedNode) -> Graphs:
+        return by_graph(parse_file(path, format, base))
+
+    plan = Import(store, on_clash)
+    for path in {Path(path).resolve(): Path(path) for path in paths}.values():
+        plan.add(path, partial(parse, path))
+    return list(plan.graphs.values()), plan.dropped
 
 
 def _derive(source: Source, notes: list[str]) -> set[ox.Triple]:
@@ -73,8 +87,10 @@ def _derive(source: Source, notes: list[str]) -> set[ox.Triple]:
     return entailed.union(derive(replace(source, triples={*source.triples, *entailed})))
 
 
-def parse_file(path: Path, format: str | None = None) -> list[ox.Quad]:
-    """The quads of a file, with relative IRIs resolved against its location."""
+def parse_file(
+    path: Path, format: str | None = None, base: ox.NamedNode | None = None
+) -> list[ox.Quad]:
+    """The quads of a file, with relative IRIs resolved against `base`, or else the file's IRI."""
     content = _content(path)
     if not _XML_START.match(content):
         plain_name = path.name.lower().removesuffix(".gz")
@@ -88,8 +104,7 @@ def parse_file(path: Path, format: str | None = None) -> list[ox.Quad]:
         if syntax == ox.RdfFormat.RDF_XML:  # Oxigraph takes a cut document for a whole one
             _limit_entities(path, content)
             expat.ParserCreate().Parse(content, True)
-        quads = ox.parse(content, syntax, base_iri=path.resolve().as_uri(), rename_blank_nodes=True)
-        if parsed := list(quads):
+        if parsed := _quads(content, syntax, base or file_iri(path.resolve())):
             return parsed
     except (SyntaxError, expat.ExpatError) as error:
         raise KgzslError(
@@ -97,6 +112,23 @@ def parse_file(path: Path, format: str | None = None) -> list[ox.Quad]:
             "Correct it and save it as UTF-8, or name its syntax with --format."
         ) from error
     raise KgzslError(f"{path} holds no triples when read as {syntax.name}. Check that it is RDF.")
+
+
+def _quads(content: bytes, syntax: ox.RdfFormat, base: ox.NamedNode) -> list[ox.Quad]:
+    """DBpedia's dumps have literals typed `rdf:langString` with no language, which RDF forbids."""
+    parse = partial(ox.parse, content, syntax, base_iri=base.value, rename_blank_nodes=True)
+    if b"langString" not in content:
+        return list(parse())
+    quads = [
+        ox.Quad(s, p, ox.Literal(o.value) if _lacks_language(o) else o, graph)
+        for s, p, o, graph in parse(lenient=True)
+    ]
+    plain = ox.RdfFormat.N_QUADS  # parsing that finds the other faults that leniency let pass
+    return list(ox.parse(ox.serialize(quads, format=plain) or b"", plain))
+
+
+def _lacks_language(term: object) -> bool:
+    return isinstance(term, ox.Literal) and term.datatype == RDF.langString and not term.language
 
 
 def _limit_entities(path: Path, content: bytes) -> None:
@@ -122,36 +154,3 @@ def _content(path: Path) -> bytes:
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise KgzslError(f"Cannot read {path}: {cause}. Check the path and the file.") from error
-
-
-def _graphs(path: Path, format: str | None) -> list[_Graph]:
-    """The graphs of a file. Those that an export derived from the others go with them."""
-    graphs: defaultdict[Any, set[ox.Triple]] = defaultdict(set)
-    for quad in parse_file(path, format):
-        named = isinstance(quad.graph_name, ox.NamedNode)
-        graphs[quad.graph_name if named else None].add(quad.triple)
-    derived = {derived_graph(name) for name in graphs if name and _kind(name, graphs[name])}
-    return [_graph(path, name, graphs) for name in graphs if name not in derived]
-
-
-def _kind(graph: ox.NamedNode, triples: set[ox.Triple]) -> ox.NamedNode | None:
-    """Whether a graph says that it is a source or a run."""
-    return next((k for k in (KG.Source, KG.Run) if ox.Triple(graph, RDF.type, k) in triples), None)
-
-
-def _graph(path: Path, graph: ox.NamedNode | None, graphs: dict[Any, set[ox.Triple]]) -> _Graph:
-    triples = graphs[graph]
-    source = file_source("rdf", path, triples)
-    kind = graph and _kind(graph, triples)
-    if graph:
-        own = [triple for triple in triples if kind and triple.subject == graph]
-        name = next((str(o.value) for _, p, o in own if p == KG.name), graph.value)
-        source = Source(name, graph, triples, () if kind else source.origins)
-    stated = {triple.predicate for triple in triples if kind and triple.subject == graph}
-    about = provenance(source.graph, kind or KG.Source, source.name, source.origins)
-    derived: set[ox.Triple] | None = set() if kind == KG.Run else None
-    if kind == KG.Source:
-        exported = graphs.get(derived_graph(source.graph), set())
-        if (mark := source_digest(source.graph, triples)) in exported:
-            derived = exported - {mark}
-    return _Graph(source, path, [t for t in about if t.predicate not in stated], derived)

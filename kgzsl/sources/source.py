@@ -1,24 +1,30 @@
 """Save a source: its own triples in one graph, and what is derived from them in a second."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import chain
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, count
 from pathlib import Path
 
-from pyoxigraph import NamedNode, Triple
+from pyoxigraph import BlankNode, NamedNode, Triple
 
+from kgzsl._util.errors import some
+from kgzsl._util.progress import log
+from kgzsl.sources.files import LoadedFile, earlier_load, loaded_files
 from kgzsl.sources.naming import naming_triples
+from kgzsl.sources.statements import english_texts
 from kgzsl.sources.text import plural_triples, text_triples
-from kgzsl.store import KnowledgeStore
+from kgzsl.store import KnowledgeStore, Transaction
+from kgzsl.store.origins import file_graph, file_iri, is_base, pathless, place_triple
 from kgzsl.store.transaction import derived_graph, provenance
-from kgzsl.store.vocab import KG, PROV, mint
+from kgzsl.store.vocab import KG, PROV, RDF, RDFS, SKOS, local_name
 
 
 @dataclass(frozen=True)
 class Source:
     """Triples to load. A later source with the same `graph` replaces them.
 
-    `described` limits the analysis of text to these resources.
+    `described` limits the analysis of text to these resources. A source with a `kind` is from
+    a `file`, and gets its graph from `located`. `former` is the graph of its earlier load.
     """
 
     name: str
@@ -26,6 +32,13 @@ class Source:
     triples: Collection[Triple]
     origins: Sequence[NamedNode] = ()
     described: Collection[NamedNode] | None = None
+    kind: str = ""
+    file: Path | None = None
+    former: NamedNode | None = None
+
+    def about(self) -> list[Triple]:
+        place = [place_triple(self.graph, self.file)] if self.file else []
+        return [*provenance(self.graph, KG.Source, self.name, self.origins), *place]
 
 
 @dataclass(frozen=True)
@@ -35,6 +48,7 @@ class LoadReport:
     name: str
     triples: int
     notes: list[str] = field(default_factory=list)
+    graph: NamedNode | None = None
 
     def __str__(self) -> str:
         return "\n  ".join([f"Loaded {self.name}: {self.triples:,} triples", *self.notes])
@@ -44,17 +58,85 @@ class LoadReport:
 
 def file_source(kind: str, path: Path, triples: Collection[Triple]) -> Source:
     """A source that is identified by its file, so that two files of one name stay apart."""
-    origin = NamedNode(path.resolve().as_uri())
-    return Source(path.name, mint("graph", kind, *path.resolve().parts[1:]), triples, [origin])
+    file = path.resolve()
+    return Source(
+        path.name, file_graph(kind, file), triples, [file_iri(file)], kind=kind, file=file
+    )
+
+
+def located(store: KnowledgeStore, source: Source) -> Source:
+    """A file's source with the graph of its earlier load, or else with one that is free."""
+    if not source.kind or not source.file or source.former:
+        return source
+    earlier = earlier_load(store, source.kind, source.file, source.triples)
+    former = next(iter(earlier.graphs.values())) if earlier else None
+    usual = file_graph(source.kind, source.file)
+    graph = pathless(former) if former else free_graph(usual, set(map(pathless, store.graphs())))
+    origins = [origin_of(store, source.file, earlier)]
+    return replace(source, graph=graph, origins=origins, former=former)
+
+
+def free_graph(usual: NamedNode, taken: Container[NamedNode]) -> NamedNode:
+    numbered = (NamedNode(f"{usual.value}-{number}") for number in count(2))
+    return next(graph for graph in chain([usual], numbered) if graph not in taken)
+
+
+def origin_of(store: KnowledgeStore, file: Path, earlier: LoadedFile | None) -> NamedNode:
+    """A file's IRI. It stays as it was where the IRIs of resources were resolved against it."""
+    origin = file_iri(file, store.home.parent)
+    if earlier and earlier.origin != origin:
+        held = (triple for graph in earlier.graphs.values() for triple in store.triples(graph))
+        return earlier.origin if is_base(earlier.origin, held) else origin
+    return origin
+
+
+def warn_of_namesakes(store: KnowledgeStore, kind: str, file: Path) -> None:
+    """Say that a file is loaded beside others of its name."""
+    others = [graph for one in loaded_files(store, kind, file) for graph in one.graphs.values()]
+    if others:
+        log.warning(
+            "Another file called %s stays in the store. If this one is to take its place, run "
+            "`kgzsl remove %s`.",
+            file.name,
+            others[0].value,
+        )
 
 
 def save(store: KnowledgeStore, source: Source, text: bool = True) -> None:
     """Replace a source's graphs. With `text=False`, its names and descriptions are not analysed."""
+    source = located(store, source)
     derived = derive(source, text)
+    if source.file and not source.former:
+        warn_of_namesakes(store, source.kind, source.file)
     with store.write() as transaction:
-        about = provenance(source.graph, KG.Source, source.name, source.origins)
-        transaction.replace(source.graph, chain(source.triples, about))
-        transaction.replace(derived_graph(source.graph), derived)
+        notice = write(transaction, source, chain(source.triples, source.about()), derived)
+    if notice:
+        log.warning("%s", notice)
+
+
+def write(
+    transaction: Transaction, source: Source, triples: Iterable[Triple], derived: Iterable[Triple]
+) -> str | None:
+    """Write a source's two graphs, and say what they replaced, if anything."""
+    if source.former and source.former != source.graph:
+        transaction.rename(source.former, source.graph)
+    removed = transaction.replace(source.graph, triples)
+    underived = transaction.replace(derived_graph(source.graph), derived)
+    if not removed:
+        return None
+    notice = f"Replaced the earlier {source.name}."
+    # Blank nodes are new in each load, so their triples only seem to go.
+    lost = [t for t in removed if t.subject != source.graph and BlankNode not in map(type, t)]
+    if lost:
+        notice += f" {len(lost):,} of its triples are gone."
+    labels = english_texts(lost, {RDFS.label, SKOS.prefLabel})
+    if classes := sorted(
+        min(labels.get(node, [local_name(node)]))
+        for node, link, value in underived
+        if isinstance(node, NamedNode) and (link, value) == (RDF.type, KG.Class)
+    ):
+        notice += f" It no longer has these classes: {some(classes)}"
+    return notice
 
 
 def derive(source: Source, text: bool = True) -> Iterator[Triple]:

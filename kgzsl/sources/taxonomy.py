@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -12,13 +13,17 @@ from pyoxigraph import NamedNode, Triple
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
 from kgzsl._util.tables import read_records
+from kgzsl._util.traversal import grouped
 from kgzsl.sources.known import KnownClasses, new_class, own_class, synset
-from kgzsl.sources.source import LoadReport, file_source, save
+from kgzsl.sources.source import LoadReport, file_source, located, save
 from kgzsl.store import KnowledgeStore
-from kgzsl.store.names import name_key
+from kgzsl.store.keys import identity_key, name_key
+from kgzsl.store.names import called
 from kgzsl.store.vocab import OWL, RDFS, SKOS, english
 
 Record = dict[str, str]
+Rows = dict[NamedNode, list[Record]]
+Parents = dict[NamedNode, dict[NamedNode, str]]  # of each class, with the name that was typed
 
 
 def load_taxonomy(store: KnowledgeStore, path: StrPath) -> LoadReport:
@@ -27,27 +32,38 @@ def load_taxonomy(store: KnowledgeStore, path: StrPath) -> LoadReport:
     The columns description, synonyms and wnid are optional. A parent is a row of the table, or
     else a class of the store, or else a new top class. Repeat a row for each further parent.
     """
-    source = file_source("taxonomy", Path(path), ())
-    known = KnownClasses(store, source.graph)
     records = read_records(path, ["name", "parent"])
-    rows = _by_class(path, records)
-    triples = {triple for node, own in rows.items() for triple in _describe(path, node, own)}
-    parents: defaultdict[NamedNode, set[NamedNode]] = defaultdict(set)
+    _refuse_nameless(path, records)
+    names = [name for r in records for name in (r["name"], r["parent"]) if name_key(name)]
+    outline = [triple for name in set(names) for triple in new_class(own_class(name), name)]
+    source = located(store, file_source("taxonomy", Path(path), outline))
+    known = KnownClasses(store, source.graph, names)
+    own = cache(known.own)
+    rows = grouped((own(record["name"]), record) for record in records)
+    triples = {triple for node, its in rows.items() for triple in _describe(path, node, its)}
+    parents: Parents = defaultdict(dict)
     tops: dict[NamedNode, str] = {}
     for record in records:
         if name_key(name := record["parent"]):
-            parent = own_class(name)
+            parent = own(name)
             if parent not in rows:
                 if existing := _existing(known, name):
                     parent = existing
                 else:
                     triples.update(new_class(parent, tops.setdefault(parent, name)))
-            parents[own_class(record["name"])].add(parent)
+            parents[own(record["name"])].setdefault(parent, name)
     _refuse_cycles(path, parents, rows)
     triples |= {Triple(child, RDFS.subClassOf, p) for child in parents for p in parents[child]}
     notes = [f"{len(rows) + len(tops):,} classes"]
     if tops:
         notes.append(f"These parents are new top classes: {some(tops.values())}")
+    if several := list(_with_several_parents(known, rows, parents)):
+        notes.append(
+            f"These names are one class each, with several parents: {some(several)}. To keep "
+            "namesakes apart, give each a bracket, as in 'mouse (rodent)' and 'mouse (device)'."
+        )
+    if marked := [name for name in dict.fromkeys(names) if name.startswith("# ")]:
+        notes.append(f"These are classes, and no comments: {some(marked)}")
     if twice := list(_namesakes(known, rows)):
         notes.append(
             f"The store has other classes of these names: {some(twice)}. "
@@ -56,20 +72,17 @@ def load_taxonomy(store: KnowledgeStore, path: StrPath) -> LoadReport:
     if ignored := records[0].keys() - {"", "name", "parent", "description", "synonyms", "wnid"}:
         notes.append(f"Ignored the columns: {some(sorted(ignored))}")
     save(store, replace(source, triples=triples))
-    return LoadReport(source.name, len(triples), notes)
+    return LoadReport(source.name, len(triples), notes, source.graph)
 
 
-def _by_class(path: StrPath, records: list[Record]) -> dict[NamedNode, list[Record]]:
-    rows = defaultdict(list)
+def _refuse_nameless(path: StrPath, records: list[Record]) -> None:
     for record in records:
         if not record["name"]:
             raise KgzslError(
                 f"The row '{', '.join(record.values())}' of {path} has no name. Add its name."
             )
-        rows[own_class(record["name"])].append(record)
-    if not rows:
+    if not records:
         raise KgzslError(f"{path} has no rows below its header. Add one for each class.")
-    return dict(rows)
 
 
 def _describe(path: StrPath, node: NamedNode, records: list[Record]) -> Iterator[Triple]:
@@ -78,10 +91,11 @@ def _describe(path: StrPath, node: NamedNode, records: list[Record]) -> Iterator
     def only(column: str) -> str:
         """The value that the class's rows agree on, but for case and spacing."""
         given = [record[column] for record in records if record.get(column)]
-        if len({re.sub(r"(?<=\w)[\s_-]+(?=\w)", "", value.casefold()) for value in given}) > 1:
+        if len({identity_key(value) for value in given}) > 1:
             raise KgzslError(
                 f"The rows for {name} in {path} differ in their {column}: "
-                f"{some(map(repr, dict.fromkeys(given)))}. Make them agree, or rename a class."
+                f"{some(map(repr, dict.fromkeys(given)))}. Make them agree or, if they are "
+                f"namesakes, give each a bracket, as in '{name} ({records[0]['parent'] or 'one'})'."
             )
         return given[0] if given else ""
 
@@ -104,16 +118,22 @@ def _existing(known: KnownClasses, name: str) -> NamedNode | None:
     return node
 
 
-def _namesakes(known: KnownClasses, rows: dict[NamedNode, list[Record]]) -> Iterator[str]:
+def _with_several_parents(known: KnownClasses, rows: Rows, parents: Parents) -> Iterator[str]:
+    """The classes that have several parents, with those that other sources give them."""
+    for node, own in parents.items():
+        if len(every := {**known.parents_elsewhere(node), **own}) > 1:
+            yield f"{rows[node][0]['name']} (under {' and '.join(every.values())})"
+
+
+def _namesakes(known: KnownClasses, rows: Rows) -> Iterator[str]:
     for node, records in rows.items():
-        senses = known.senses(name_key(name := records[0]["name"]))
+        name = records[0]["name"]
+        senses = called(name, known.senses(name_key(name)))
         if any(s.ref.node != node for s in senses) and not any(r.get("wnid") for r in records):
             yield name
 
 
-def _refuse_cycles(
-    path: StrPath, parents: dict[NamedNode, set[NamedNode]], rows: dict[NamedNode, list[Record]]
-) -> None:
+def _refuse_cycles(path: StrPath, parents: Parents, rows: Rows) -> None:
     try:
         TopologicalSorter(parents).prepare()
     except CycleError as error:

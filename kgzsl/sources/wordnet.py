@@ -21,7 +21,8 @@ from kgzsl.sources.synsets import (
     Synset,
 )
 from kgzsl.store import ClassRef, KnowledgeStore
-from kgzsl.store.names import Sense, choose, closest, name_key, unknown_class
+from kgzsl.store.keys import name_key
+from kgzsl.store.names import Sense, choose, closest, unknown_class
 from kgzsl.store.vocab import (
     KG,
     OWL,
@@ -35,6 +36,7 @@ from kgzsl.store.vocab import (
     wordnet_node,
 )
 
+_GRAPH = mint("graph", "wordnet")
 _ANIMAL_FILE, _BODY_FILE = 5, 8
 _VISIBLE = {
     *["animal.n.01", "plant.n.02", "fungus.n.01", "artifact.n.01", "food.n.01", "food.n.02"],
@@ -48,17 +50,22 @@ def load_wordnet(
     root: str | Sequence[str] = (),
     path: StrPath | None = None,
     text: bool = True,
+    replace: bool = False,
 ) -> LoadReport:
-    """Load all nouns, or those under one or several `root` classes, in place of an earlier load.
+    """Load all nouns, or those under one or several `root` classes.
 
+    The classes of an earlier load stay, unless `replace` is set.
     `path` is a folder of WordNet 3.0's database files, to use instead of the cached copy.
     Unless `text` is false, attributes and keywords are mined from the glosses: of all classes
     under a root, and otherwise of those that can be photographed.
     """
     nouns = NounSynsets(Path(path) if path else None)
     roots = [_find(nouns, name) for name in ([root] if isinstance(root, str) else root)]
-    if roots:
-        classes = _closure(nouns, roots, CHILD, INSTANCE)
+    below = _closure(nouns, roots, CHILD, INSTANCE)
+    kept = _loaded(store, nouns) - below if roots and not replace else set()
+    is_whole = not roots or len(below | kept) == len(nouns)
+    if not is_whole:
+        classes = below | kept
         # The genus, family and parts of a class are named, though they lie outside the root.
         parts = {part for synset in classes for part in nouns.linked(synset, PART)}
         named = _closure(nouns, classes, MEMBER_OF) | parts
@@ -68,11 +75,23 @@ def load_wordnet(
     triples += [triple for synset in classes for triple in _place(nouns, synset, classes)]
     described: set[Synset] = set()
     if text:
-        described = classes if roots else _visible(nouns)
+        described = _visible(nouns) | below if is_whole else classes
         triples += set(_part_traits(nouns, described))
     origins, nodes = [NamedNode(PREFIXES["wn"])], {synset.node for synset in described}
-    save(store, Source("wordnet", mint("graph", "wordnet"), triples, origins, nodes), text=text)
-    return LoadReport("wordnet", len(triples), [f"{len(classes):,} classes"])
+    save(store, Source("wordnet", _GRAPH, triples, origins, nodes), text=text)
+    notes = [f"{len(classes):,} classes"]
+    if kept:
+        unmined = "" if text else ", but no traits mined from their glosses"
+        notes.append(
+            f"Kept {len(kept):,} classes of the earlier load{unmined}. --replace drops them."
+        )
+    return LoadReport("wordnet", len(triples), notes, _GRAPH)
+
+
+def _loaded(store: KnowledgeStore, nouns: NounSynsets) -> set[Synset]:
+    rows = store.select("store/classes-from", graph=_GRAPH) if store.exists else ()
+    offsets = (class_id(row["class"])[1:] for row in rows)
+    return {nouns[offset] for offset in offsets if offset in nouns}
 
 
 def _closure(nouns: NounSynsets, start: Iterable[Synset], *symbols: str) -> set[Synset]:

@@ -1,7 +1,6 @@
 """Write graphs of the store as one RDF document, with their arrays in a folder beside it."""
 
 import gzip
-import hashlib
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,10 +14,13 @@ from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import log
 from kgzsl.store.arrays import read_arrays
+from kgzsl.store.backups import EarlierExport, array_files, graph_triples, kind_of, source_digest
 from kgzsl.store.folder import Generation
+from kgzsl.store.origins import pathless, without_paths
+from kgzsl.store.overwriting import check_output
 from kgzsl.store.syntax import is_gzipped, syntax_of
 from kgzsl.store.transaction import Transaction, derived_graph
-from kgzsl.store.vocab import DCT, KG, PREFIXES, RDF
+from kgzsl.store.vocab import KG, PREFIXES
 
 
 def export(
@@ -28,12 +30,14 @@ def export(
     target = Path(path or "standard-output.trig").expanduser()
     syntax = syntax_of(target, format)
     graphs: list[Any] = [*chosen, *map(derived_graph, chosen)] or list(state.db.named_graphs())
-    arrays = {
-        Path(quad.object.value).name
+    earlier = EarlierExport(state.db, graphs, syntax)
+    if path:
+        check_output(target, "export", earlier.is_export)
+    arrays = array_files(
+        quad.triple
         for graph in graphs
         for quad in state.db.quads_for_pattern(None, KG.arrays, None, graph)
-        if isinstance(quad.object, ox.Literal)
-    }
+    )
     if arrays and not (path and syntax.supports_datasets):
         log.warning("This export leaves out the arrays of runs. A .trig or .nq file keeps them.")
         arrays.clear()
@@ -57,9 +61,9 @@ def export(
                     copy = shutil.copyfile(file, Path(scratch, file.name))
                     copy.replace(_sidecar(target) / file.name)
             draft.replace(target)
-        for file in _sidecar(target).glob(f"{'[0-9a-f]' * 32}.safetensors"):
-            if file.name not in arrays:  # of the export that was just replaced
-                file.unlink()
+        if not _shares_sidecar(target):
+            for name in earlier.arrays - arrays:
+                (_sidecar(target) / name).unlink(missing_ok=True)
     except OSError as error:
         raise KgzslError(f"Cannot write {path}: {error.strerror}. Choose another path.") from error
     if arrays:
@@ -81,28 +85,24 @@ def restore_arrays(
         yield triple
 
 
-def source_digest(graph: ox.NamedNode, triples: Iterable[ox.Triple]) -> ox.Triple:
-    """A digest of a source, by which a load tells that what was derived from it still holds."""
-    lines = (
-        " ".join("_" if isinstance(term, ox.BlankNode) else str(term) for term in triple)
-        for triple in triples
-    )
-    digest = hashlib.sha256("\n".join(sorted(lines)).encode()).hexdigest()
-    return ox.Triple(derived_graph(graph), DCT.source, ox.Literal(f"sha256:{digest}"))
-
-
 def _sidecar(export: Path) -> Path:
     """The folder of an export's arrays, whether or not the file was gzipped since."""
     return Path(f"{export.with_suffix('') if is_gzipped(export) else export}.arrays")
 
 
-def _triples(db: ox.Store, graph: ox.NamedNode) -> Iterator[ox.Triple]:
-    return (quad.triple for quad in db.quads_for_pattern(None, None, None, graph))
+def _shares_sidecar(export: Path) -> bool:
+    plain = _sidecar(export).with_suffix("")
+    return plain.exists() and Path(f"{plain}.gz").exists()
+
+
+def _triples(db: ox.Store, graph: ox.NamedNode) -> list[ox.Triple]:
+    return without_paths(graph, graph_triples(db, graph))
 
 
 def _quads_with_digests(db: ox.Store, graphs: Iterable[ox.NamedNode]) -> Iterator[ox.Quad]:
     for graph in graphs:
-        yield from db.quads_for_pattern(None, None, None, graph)
-        if ox.Quad(graph, RDF.type, KG.Source, graph) in db:
-            mark = source_digest(graph, _triples(db, graph))
-            yield ox.Quad(mark.subject, mark.predicate, mark.object, derived_graph(graph))
+        name, triples = pathless(graph), _triples(db, graph)
+        yield from (ox.Quad(s, p, o, name) for s, p, o in triples)
+        if kind_of(name, triples) == KG.Source:
+            mark = source_digest(name, triples)
+            yield ox.Quad(mark.subject, mark.predicate, mark.object, derived_graph(name))

@@ -64,6 +64,15 @@ def current_generation(root: Path) -> Path | None:
         raise KgzslError(f"{root / _MANIFEST} is damaged. Restore it from a backup.") from error
 
 
+def home(root: Path) -> Path:
+    """The store that `root` is, or that it stages changes for."""
+    return home(root.parent) if root.name == _STAGE else root
+
+
+def is_store(folder: Path) -> bool:
+    return (folder / _MANIFEST).exists()
+
+
 def open_generation(root: Path) -> Generation:
     """Open the current generation."""
     while path := current_generation(root):
@@ -76,9 +85,8 @@ def open_generation(root: Path) -> Generation:
                 raise KgzslError(
                     f"The store {root} is damaged ({error}). Restore it from a backup."
                 ) from error
-    store = root.parent if root.name == _STAGE else root
     raise KgzslError(
-        f"There is no store at {store}. Create one with `kgzsl load wordnet --root animal`, "
+        f"There is no store at {home(root)}. Create one with `kgzsl load wordnet --root animal`, "
         "or name another with --store."
     )
 

@@ -17,6 +17,7 @@ from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
 from kgzsl.store import folder, queries
 from kgzsl.store.arrays import read_arrays
+from kgzsl.store.backups import graph_triples
 from kgzsl.store.classes import Classes
 from kgzsl.store.export import export
 from kgzsl.store.lookups import Lookups
@@ -78,6 +79,11 @@ class KnowledgeStore:
         """Whether anything was written yet."""
         return folder.current_generation(self.path) is not None
 
+    @property
+    def home(self) -> Path:
+        """The store's resolved folder, also for the copy that `staged` yields."""
+        return folder.home(self.path).resolve()
+
     def snapshot(self) -> Self:
         """A view of the store as it is now, which later writes do not change."""
         self._state()
@@ -109,6 +115,15 @@ class KnowledgeStore:
 
     def __contains__(self, triple: ox.Triple) -> bool:
         return ox.Quad(*triple) in self._db
+
+    def graphs(self) -> list[ox.NamedNode]:
+        """The names of all graphs, derived ones too. A store that does not exist has none."""
+        names = self._db.named_graphs() if self.exists else ()
+        return [name for name in names if isinstance(name, ox.NamedNode)]
+
+    def triples(self, graph: ox.NamedNode) -> list[ox.Triple]:
+        """The content of one graph."""
+        return graph_triples(self._db, graph)
 
     @property
     def classes(self) -> Classes:
@@ -151,7 +166,8 @@ class KnowledgeStore:
         """Write the named `graphs`, or all, to a file or else to standard output.
 
         The syntax is `format`, or else the file's extension, or else TriG. Arrays go into a
-        folder beside the file, where `load_rdf` finds them.
+        folder beside the file, where `load_rdf` finds them. Only an earlier export is
+        overwritten, and only where that loses nothing.
         """
         view = self.snapshot()
         chosen = [view._graph(name) for name in graphs]
@@ -206,7 +222,9 @@ class KnowledgeStore:
 
     def _graph(self, name: str) -> ox.NamedNode:
         known = self.info()
-        matches = [graph.iri for graph in known if name in (graph.name, graph.iri)]
+        matches = [g.iri for g in known if g.iri == name] or [
+            g.iri for g in known if g.name == name
+        ]
         if not matches:
             names = ", ".join(graph.name for graph in known) or "nothing"
             raise KgzslError(f"The store has no source or run called {name!r}. It has: {names}.")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyoxigraph as ox
 
+from kgzsl.store.origins import renamed
 from kgzsl.store.queries import Queries
 from kgzsl.store.vocab import KG, PROV, RDF, XSD
 
@@ -40,13 +41,13 @@ class Transaction:
         self._pool = ThreadPoolExecutor(4)
         self._loading: dict[ox.NamedNode, list[Future[None]]] = {}
 
-    def replace(self, graph: ox.NamedNode, triples: Iterable[ox.Triple]) -> None:
-        """Make `triples` the content of `graph`."""
+    def replace(self, graph: ox.NamedNode, triples: Iterable[ox.Triple]) -> set[ox.Triple]:
+        """Make `triples` the content of `graph`, and return the triples that it no longer has."""
         new = set(triples)
         if graph in self._loading or self._db.contains_named_graph(graph):
             self._wait()
         old = {quad.triple for quad in self._db.quads_for_pattern(None, None, None, graph)}
-        for s, p, o in old - new:
+        for s, p, o in (removed := old - new):
             self._db.remove(ox.Quad(s, p, o, graph))
             # Asked for the integer 255, Oxigraph 0.5 also gives those up to 510.
             holders = (quad for quad in self._db.quads_for_pattern(s, p, o) if quad.object == o)
@@ -55,6 +56,17 @@ class Transaction:
         self._add(graph, new - old if old else new)
         if not new:
             self._db.remove_graph(graph)
+        return removed
+
+    def rename(self, old: ox.NamedNode, new: ox.NamedNode) -> None:
+        """Give a source another IRI, also in the runs that were derived from it."""
+        names = {old: new, derived_graph(old): derived_graph(new)}
+        self._wait()
+        users = self._db.quads_for_pattern(None, PROV.wasDerivedFrom, old)
+        for graph in {old, *(quad.graph_name for quad in users)}:
+            if isinstance(graph, ox.NamedNode):
+                triples = renamed(self.replace(graph, []), lambda node: names.get(node, node))
+                self.replace(names.get(graph, graph), triples)
 
     def remove(self, graph: ox.NamedNode) -> None:
         """Remove `graph`, and the graph that was derived from it."""

@@ -12,6 +12,7 @@ from kgzsl.classify.predictions import Predictions
 from kgzsl.explain import Explanation
 from kgzsl.explain.wording import Templates
 from kgzsl.store import KnowledgeStore, Run
+from kgzsl.store.overwriting import check_output
 from kgzsl.web.content import Content
 
 
@@ -54,7 +55,10 @@ class Report:
         )
 
     def save(self, path: StrPath) -> None:
-        html = self.html
+        """Write the page. Of existing files, only an earlier report is overwritten."""
+        mark = "<title>kgzsl report"
+        check_output(Path(path), "report", lambda file: mark.encode() in file.read_bytes())
+        html = self.html if mark in self.html else f"{self.html}<!-- {mark} -->\n"  # own template
         try:
             Path(path).write_text(html, encoding="utf-8", errors="replace")
         except OSError as error:

@@ -111,6 +111,44 @@ def test_each_named_graph_is_a_source(store, turtle):
     assert {g.name for g in store.info()} == {"two.trig", "http://example.org/g", "urn:g/derived"}
 
 
+@pytest.mark.parametrize("together", [True, False])
+def test_two_files_with_one_graph_name_both_stay(store, turtle, together):
+    def values():
+        return sorted(row["value"] for row in store.query("SELECT * { ?s rdf:value ?value }"))
+
+    a, b = (turtle(f':g {{ :{n} rdf:value "{n}" }}', f"{n}.trig") for n in "ab")
+    for files in [[a, b]] if together else [[a], [b]]:
+        load_rdf(store, *files)
+    assert values() == ["a", "b"]
+    load_rdf(store, turtle(':g { :b rdf:value "c" }', "b.trig"), a)
+    assert values() == ["a", "c"]
+    store.remove("http://example.org/g")
+    assert values() == ["c"]
+
+
+def test_a_graph_that_its_file_no_longer_has_goes(store, turtle, cli):
+    load_rdf(store, turtle(":g { :a :b :c } :h { :a :b :d }", "two.trig"))
+    result = cli(store, "load", "rdf", turtle(":g { :a :b :c }", "two.trig"))
+    assert "Removed http://example.org/h" in result.stderr
+    assert [graph.name for graph in store.info()] == ["http://example.org/g"]
+
+
+@pytest.mark.parametrize("extension", ["ttl", "nt", "nq", "rdf", "jsonld"])
+def test_a_lang_string_without_a_language_is_a_plain_string(store, turtle, tmp_path, extension):
+    text = ':a rdfs:label "ox"^^rdf:langString ; rdfs:seeAlso [ rdfs:label "Ochse"@de ] .'
+    quads = ox.parse(path=turtle(text), lenient=True)
+    ox.serialize(quads, dump := tmp_path / f"dump.{extension}")
+    load_rdf(store, dump)
+    store.export(tmp_path / "all.trig")
+    load_rdf(copy := KnowledgeStore(tmp_path / "copy"), tmp_path / "all.trig")
+    assert copy.query('ASK { ?a rdfs:label "ox" ; rdfs:seeAlso/rdfs:label "Ochse"@de }')
+
+
+def test_such_a_literal_excuses_no_other_fault(store, turtle):
+    with pytest.raises(KgzslError, match="not valid Turtle"):
+        load_rdf(store, turtle('<urn:a%zz> rdfs:label "ox"^^rdf:langString .'))
+
+
 @pytest.mark.parametrize(
     ("name", "triples"),
     [

@@ -61,7 +61,6 @@ def test_parents_and_ids_tie_it_to_wordnet(animals, table):
     [
         ("a,b\nb,c\nc,a", "its own ancestor"),
         ("a,b,one\na,c,two", "differ in their description"),
-        ("C++,language\nC#,language", "differ in their name"),
         (",b", "has no name"),
         ("a,b,,zebra", "not a WordNet id"),
         ("a,n04356056", "not in the store"),

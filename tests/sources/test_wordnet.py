@@ -26,6 +26,18 @@ def test_several_roots_by_name_and_id(store):
         store.find("dog")
 
 
+def test_a_second_root_keeps_the_first_unless_it_is_to_replace_it(store, cli):
+    def load(*options):
+        return cli(store, "load", "wordnet", "--no-text", "--root", *options).output
+
+    load("zebra")
+    assert "Kept 4 classes" in load("lynx.n.02")
+    assert [store.find(name).label for name in ["zebra", "bobcat"]] == ["zebra", "bobcat"]
+    assert "no longer has these classes: common zebra" in load("lynx.n.02", "--replace")
+    with pytest.raises(KgzslError, match="No class"):
+        store.find("zebra")
+
+
 @pytest.mark.parametrize(
     ("root", "message"),
     [("aniaml", "Did you mean .*animal"), ("crane", "ambiguous"), ("n00000001", "No class")],

@@ -62,7 +62,7 @@ def test_each_source_records_its_provenance(store, turtle):
     rows = store.query(
         "SELECT * { ?g a kg:Source ; prov:wasDerivedFrom ?from ; prov:generatedAtTime ?at }"
     )
-    assert [row["from"] for row in rows] == [file.as_uri()]
+    assert [row["from"] for row in rows] == ["kgzsl:/graph.ttl"]
     assert [(graph.name, graph.kind) for graph in store.info()] == [("graph.ttl", "source")]
 
 
