@@ -1,7 +1,6 @@
 """Add classes to the store, and to the current run at once."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode, Triple
 
@@ -11,12 +10,12 @@ from kgzsl._util.progress import log
 from kgzsl.encoders.backbone import Backbone
 from kgzsl.encoders.photos import find_photos
 from kgzsl.learn.refresh import refresh
-from kgzsl.sources.known import new_class, own_class
+from kgzsl.sources.known import added_class, new_class
 from kgzsl.sources.source import Source, save
 from kgzsl.sources.taxonomy import load_taxonomy
 from kgzsl.sources.traits import attribute
 from kgzsl.store import ClassRef, KnowledgeStore, Run
-from kgzsl.store.names import name_key
+from kgzsl.store.keys import identity_key
 from kgzsl.store.transaction import provenance
 from kgzsl.store.vocab import KG, RDFS, SKOS, english, mint
 
@@ -56,9 +55,9 @@ def add_table(store: KnowledgeStore, path: StrPath, *, run: str | None = None) -
     """Add the classes of a table of name, parent and description, as `load_taxonomy` reads it."""
     with store.staged() as draft:
         trained = _run_to_extend(draft, run)
-        origin = NamedNode(Path(path).resolve().as_uri())
-        log.info("%s", load_taxonomy(draft, path))
-        added = [row["class"] for row in draft.select("store/classes-from", origin=origin)]
+        log.info("%s", report := load_taxonomy(draft, path))
+        assert report.graph
+        added = [row["class"] for row in draft.select("store/classes-from", graph=report.graph)]
         _extend(draft, trained, added)
     return sorted(map(store.classes.ref, added), key=str)
 
@@ -82,8 +81,9 @@ def _save_class(
     description: str,
     attributes: Iterable[str],
 ) -> ClassRef:
-    node, name = own_class(name), " ".join(name.split())
-    namesakes = (sense.ref for sense in store.classes.senses(name_key(name)))
+    (node, graph), name = added_class(store, name), " ".join(name.split())
+    senses = store.classes.called(name)
+    namesakes = (s.ref for s in senses if identity_key(name) in map(identity_key, s.names))
     if other := next((ref for ref in namesakes if ref.node != node), None):
         raise KgzslError(f"{name!r} already names {other}. Give the new class a name of its own.")
     triples = new_class(node, name)
@@ -95,7 +95,7 @@ def _save_class(
         triples.append(Triple(node, SKOS.definition, english(description.strip())))
     for trait in map(attribute, [attributes] if isinstance(attributes, str) else attributes):
         triples += [Triple(node, KG.hasAttribute, trait.node), *trait.triples()]
-    save(store, Source(name, mint("graph", "added", name_key(name)), triples))
+    save(store, Source(name, graph, triples))
     return ClassRef(node, name)
 
 
