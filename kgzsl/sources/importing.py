@@ -13,11 +13,12 @@ from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.progress import log
 from kgzsl.sources.files import LoadedFile, earlier_load, is_gone
 from kgzsl.sources.source import Source, free_graph, origin_of, warn_of_namesakes
+from kgzsl.sources.statements import having
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.backups import Graphs, array_files, content_digest, kind_of, source_digest, stated
 from kgzsl.store.origins import file_graph, file_iri, pathless, renamed, without_paths
 from kgzsl.store.transaction import derived_graph, provenance
-from kgzsl.store.vocab import KG, PROV
+from kgzsl.store.vocab import KG, PROV, RDF
 
 OnClash = Literal["refuse", "replace", "keep-both"]
 
@@ -69,7 +70,9 @@ class Import:
         for name in plain:
             label, graph, former = self._place(path, name, earlier)
             self.dropped.pop(former or graph, None)
-            source = Source(label, graph, graphs[name], [base], file=file, former=former)
+            source = Source(
+                label, graph, _without_runs(path, graphs[name]), [base], file=file, former=former
+            )
             self.graphs[graph] = Incoming(source, path, source.about())
 
     def _place(
@@ -143,6 +146,22 @@ class Import:
         return source
 
 
+def _without_runs(path: Path, triples: set[ox.Triple]) -> set[ox.Triple]:
+    """An export as Turtle has merged its runs and photos, which would mix with those stored."""
+    owners = {
+        t.subject for t in having(triples, {KG.arrays}) if isinstance(t.subject, ox.NamedNode)
+    }
+    if not owners:
+        return triples
+    log.warning("Left out the runs and photos in %s. Only an export with graphs brings them.", path)
+    starts = tuple(f"{owner.value}:" for owner in owners)
+    return {
+        triple
+        for triple in triples
+        if not any(isinstance(n, ox.NamedNode) and f"{n.value}:".startswith(starts) for n in triple)
+    }
+
+
 def _exported(path: Path, name: ox.NamedNode, graphs: Graphs) -> Incoming:
     kind = kind_of(name, graphs[name]) or KG.Source
     derived: set[ox.Triple] | None = set() if kind == KG.Run else None
@@ -158,25 +177,31 @@ def _exported(path: Path, name: ox.NamedNode, graphs: Graphs) -> Incoming:
 
 def _set_apart(graphs: list[Incoming], clashes: list[Source], file: str) -> Iterator[Incoming]:
     """The graphs of an export, with other names and IRIs for those that clash."""
-    labels = {source.graph: f"{source.name} ({file})" for source in clashes}
+    apart = {source.graph for source in clashes} | {
+        triple.subject  # a split has an IRI and a name beside those of its graph
+        for source in clashes
+        for triple in having(source.triples, {RDF.type})
+        if triple.object == KG.Split
+    }
     suffix = quote(f" ({file})", safe="")  # as `mint` writes it, since a run's IRI is of its name
 
     def rename(node: ox.NamedNode) -> ox.NamedNode:
-        for graph in labels:
+        for graph in apart:
             rest = node.value.removeprefix(graph.value)
             if rest != node.value and (rest in ("", "/derived") or rest.startswith(":")):
                 return ox.NamedNode(graph.value + suffix + rest)
         return node
 
-    for graph in graphs:
-        old, name = graph.source, labels.get(graph.source.graph, graph.source.name)
-        triples = {
-            t
-            for t in [*old.triples, *graph.about]
-            if (t.subject, t.predicate) != (old.graph, KG.name)
-        }
-        triples.add(ox.Triple(old.graph, KG.name, ox.Literal(name)))
-        derived = graph.derived and renamed(graph.derived, rename)
-        yield Incoming(
-            Source(name, rename(old.graph), renamed(triples, rename)), graph.file, [], derived
+    def relabel(triple: ox.Triple) -> ox.Triple:
+        subject, link, value = triple
+        is_name = link == KG.name and subject in apart
+        return (
+            ox.Triple(subject, link, ox.Literal(f"{value.value} ({file})")) if is_name else triple
         )
+
+    for graph in graphs:
+        old = graph.source
+        name = f"{old.name} ({file})" if old.graph in apart else old.name
+        triples = renamed(map(relabel, [*old.triples, *graph.about]), rename)
+        derived = graph.derived and renamed(graph.derived, rename)
+        yield Incoming(Source(name, rename(old.graph), triples), graph.file, [], derived)

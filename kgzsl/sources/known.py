@@ -73,6 +73,13 @@ class KnownClasses:
         """The IRI of the user's own class of this name: the one that it has, or else a free one."""
         return _own_class_in(self._store, name)
 
+    def other_spelling(self, name: str, node: NamedNode) -> str | None:
+        """The label of the class that `name` found, unless that is exactly one of its names."""
+        if not self._store or self.is_id(name):
+            return None
+        names = self._store.classes.names(node)
+        return None if identity_key(name) in map(identity_key, names) else names[0]
+
     def parents_elsewhere(self, node: NamedNode) -> dict[NamedNode, str]:
         """The parents that other sources give a class, with their labels."""
         if not self._store:

@@ -43,12 +43,15 @@ def load_taxonomy(store: KnowledgeStore, path: StrPath) -> LoadReport:
     triples = {triple for node, its in rows.items() for triple in _describe(path, node, its)}
     parents: Parents = defaultdict(dict)
     tops: dict[NamedNode, str] = {}
+    respelt: dict[str, str] = {}
     for record in records:
         if name_key(name := record["parent"]):
             parent = own(name)
             if parent not in rows:
                 if existing := _existing(known, name):
                     parent = existing
+                    if label := known.other_spelling(name, parent):
+                        respelt[name] = f"{name} as {label}"
                 else:
                     triples.update(new_class(parent, tops.setdefault(parent, name)))
             parents[own(record["name"])].setdefault(parent, name)
@@ -57,6 +60,8 @@ def load_taxonomy(store: KnowledgeStore, path: StrPath) -> LoadReport:
     notes = [f"{len(rows) + len(tops):,} classes"]
     if tops:
         notes.append(f"These parents are new top classes: {some(tops.values())}")
+    if respelt:
+        notes.append(f"Took the parents {some(respelt.values())}. Give one a row to keep it apart.")
     if several := list(_with_several_parents(known, rows, parents)):
         notes.append(
             f"These names are one class each, with several parents: {some(several)}. To keep "

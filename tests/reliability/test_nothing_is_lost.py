@@ -8,6 +8,7 @@ import kgzsl
 from kgzsl import KgzslError, KnowledgeStore
 from kgzsl.sources.known import new_class
 from kgzsl.sources.source import Source, save
+from kgzsl.store.splits import read_split, save_split
 from kgzsl.store.transaction import provenance
 from kgzsl.store.vocab import KG, mint
 from tests.reliability import orchard
@@ -61,6 +62,24 @@ def test_both_can_be_kept(mine, theirs, cli):
     assert (weight(mine), weight(mine, "kernel-1 (theirs.trig)"), len(mine.info())) == (1, 2, 4)
     mine.remove("wordnet (theirs.trig)", "kernel-1 (theirs.trig)")
     assert orchard.content(mine) == before
+
+
+def test_their_split_stays_apart_from_mine(mine, tmp_path):
+    other = KnowledgeStore(tmp_path / "other")
+    for store, names in [(mine, "ab"), (other, "cd")]:
+        classes = [triple for name in names for triple in new_class(mint("class", name), name)]
+        save(store, Source(names, mint("graph", names), classes), text=False)
+        save_split(store, "hard", *([store.find(name)] for name in names))
+    other.export(tmp_path / "a.nq")
+    kgzsl.load_rdf(mine, tmp_path / "a.nq", on_clash="keep-both")
+    seen = [read_split(mine, name)[0] for name in ["hard", "hard (a.nq)"]]
+    assert seen == [[mine.find("a")], [mine.find("c")]]
+
+
+def test_their_run_in_turtle_does_not_mix_with_mine(mine, theirs, tmp_path, cli):
+    KnowledgeStore(tmp_path / "theirs").export(tmp_path / "theirs.ttl")
+    assert "Left out the runs" in cli(mine, "load", "rdf", tmp_path / "theirs.ttl").stderr
+    assert (weight(mine), mine.find("dog").label) == (1, "dog")
 
 
 def test_two_exports_in_one_load_do_not_replace_each_other(mine, theirs, tmp_path):

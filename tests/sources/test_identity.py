@@ -97,6 +97,12 @@ def test_a_parent_is_not_taken_for_a_look_alike_row(store, tmp_path):
     ]
 
 
+def test_a_parent_that_look_up_forgave_is_named(store, tmp_path):
+    kgzsl.load_taxonomy(store, table(tmp_path / "a.csv", "Säge,tool"))
+    report = kgzsl.load_taxonomy(store, table(tmp_path / "b.csv", "jigsaw,Sage", "axe,Tool"))
+    assert "Took the parents Sage as Säge." in str(report)
+
+
 def test_a_row_may_start_with_a_number_sign(store, tmp_path):
     kgzsl.load_taxonomy(store, table(tmp_path / "a.csv", "# 10 envelope,envelope"))
     assert parents(store, "#10 envelope") == {"envelope"}
