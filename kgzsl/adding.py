@@ -99,7 +99,7 @@ def _save_class(
     if description.strip():
         triples.append(Triple(node, SKOS.definition, english(description.strip())))
     for trait in map(attribute, [attributes] if isinstance(attributes, str) else attributes):
-        triples += [Triple(node, KG.hasAttribute, trait.node), *trait.triples()]
+        triples += trait.held_by(node)
     save(store, Source(name, graph, triples))
     return ClassRef(node, name)
 

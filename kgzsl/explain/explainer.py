@@ -99,7 +99,7 @@ class Explainer:
     def _prompted(self, ref: ClassRef, run: Run) -> Sentence:
         """For a learner that starts from prompts: a sentence on the facts that those word."""
         facts = class_facts(self.store.classes, ref.node)
-        used = [fact for fact in facts.given() if fact in run.facts] or ["name"]
+        used = facts.given(run.facts)
         slots = {"unseen": self.nouns.of(ref), "has_photos": run.is_seen(ref.node)}
         text = self.templates.sentence("prompts", facts=facts, used=used, **slots)
         cited = cite(*(facts.triples[fact] for fact in used))

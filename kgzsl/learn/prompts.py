@@ -1,15 +1,15 @@
 """Word each class's facts as prompts, and embed those with a backbone's text tower."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import torch
 from jinja2 import StrictUndefined
 from jinja2.sandbox import SandboxedEnvironment
 from pyoxigraph import NamedNode
 from torch import Tensor
+from torch.nn.functional import normalize
 
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
@@ -21,8 +21,15 @@ from kgzsl.store import KnowledgeStore
 from kgzsl.store.facts import FACTS, class_facts
 from kgzsl.store.runs import Setting
 
-# Every prompt has the name in it, so the name's own counts least. See docs/accuracy.md.
-_WEIGHTS = {"name": 0.5, "parent": 1.0, "description": 2.0, "attributes": 0.5}
+# Chosen on training photos; see docs/accuracy.md. A dictionary's gloss is written to define a
+# class, and tells far less of a photo than a description that is written to tell classes apart.
+_WEIGHTS = {"name": 1.0, "parent": 1.0, "description": 3.0, "attributes": 0.5}
+_GLOSS_WEIGHT = 0.5
+
+
+class Prompt(NamedTuple):
+    text: str
+    weight: float
 
 
 @dataclass(frozen=True)
@@ -34,9 +41,9 @@ class Prompts:
     rows: Tensor
     shares: Tensor
 
-    @cached_property
-    def sums(self) -> Tensor:
-        """Each class's text vector, of length 1."""
+    @property
+    def means(self) -> Tensor:
+        """Each class's text vector. It is shorter where its prompts disagree."""
         return text_vectors(self.vectors, self.rows, self.shares)
 
 
@@ -69,10 +76,10 @@ class Prompter:
         """What `of_run` needs, but for the backbone."""
         return {"prompt": self.picture, **{f"{f}_template": t for f, t in self.templates.items()}}
 
-    def texts(
+    def word(
         self, store: KnowledgeStore, nodes: Sequence[NamedNode], facts: Collection[str] = FACTS
-    ) -> Iterator[dict[str, str]]:
-        """Each class's prompts by fact. A class that has none of the `facts` gets its name's."""
+    ) -> Iterator[dict[str, Prompt]]:
+        """Each class's prompts, by fact."""
         environment = SandboxedEnvironment(undefined=StrictUndefined)
         compiled = {}
         for fact, source in self.templates.items():
@@ -82,20 +89,22 @@ class Prompter:
         for node in nodes:
             known = class_facts(store.classes, node)
             slots = vars(known) | {"picture": self._picture_of}
-            texts = {}
-            for fact in [fact for fact in known.given() if fact in facts] or ["name"]:
+            weights = _WEIGHTS | ({"description": _GLOSS_WEIGHT} if known.is_gloss else {})
+            prompts = {}
+            for fact in known.given(facts):
                 with template_errors(f"prompts/{fact}"):
-                    texts[fact] = " ".join(compiled[fact].render(slots).split())
-            yield texts
+                    text = " ".join(compiled[fact].render(slots).split())
+                prompts[fact] = Prompt(text, weights[fact])
+            yield prompts
 
-    def embed(self, texts: Sequence[Mapping[str, str]], device: torch.device) -> Prompts:
-        distinct = list(dict.fromkeys(text for own in texts for text in own.values()))
+    def embed(self, prompts: Sequence[Mapping[str, Prompt]], device: torch.device) -> Prompts:
+        distinct = list(dict.fromkeys(each.text for own in prompts for each in own.values()))
         row_of = {text: row for row, text in enumerate(distinct)}
-        rows = torch.tensor([[row_of.get(own.get(f, ""), 0) for f in FACTS] for own in texts])
-        weights = torch.tensor([[_WEIGHTS[f] if f in own else 0 for f in FACTS] for own in texts])
+        rows = [[row_of[own[f].text] if f in own else 0 for f in FACTS] for own in prompts]
+        weights = [[own[f].weight if f in own else 0.0 for f in FACTS] for own in prompts]
         keys = digests(distinct)
-        summed = Prompts(self._vectors(distinct, keys.tolist(), device), keys, rows, weights)
-        return replace(summed, shares=weights / summed.sums.norm(dim=1, keepdim=True))
+        vectors = self._vectors(distinct, keys.tolist(), device)
+        return Prompts(vectors, keys, torch.tensor(rows), normalize(torch.tensor(weights), p=1))
 
     def _picture_of(self, name: str) -> str:
         return self.picture.rstrip(". ").replace("{}", name)

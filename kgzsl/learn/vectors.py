@@ -116,7 +116,7 @@ class NodeVectors:
 
     def __call__(self, nodes: Tensor) -> Tensor:
         if self._prompter:
-            return self.prompts(nodes).sums
+            return normalize(self.prompts(nodes).means)
         classes = self._nodes(nodes)
         self._store.classes.lookups.expect(classes)
         if self.source in TEXTS:
@@ -125,8 +125,8 @@ class NodeVectors:
 
     def prompts(self, nodes: Tensor, facts: Collection[str] = FACTS) -> Prompts:
         assert self._prompter, "the caller has checked that the vectors are prompts"
-        texts = self._prompter.texts(self._store, self._nodes(nodes), facts)
-        return self._prompter.embed(list(texts), self._device)
+        worded = self._prompter.word(self._store, self._nodes(nodes), facts)
+        return self._prompter.embed(list(worded), self._device)
 
     def _nodes(self, nodes: Tensor) -> list[NamedNode]:
         return [self._classes[node].node for node in nodes.tolist()]

@@ -28,7 +28,7 @@ class BlendModel(Model):
     prompts: Tensor  # a unit vector for each prompt
     prompt_keys: Tensor  # a digest of each one's text
     prompt_rows: Tensor  # classes by `FACTS`: a row of `prompts`
-    prompt_shares: Tensor  # classes by `FACTS`: each prompt's factor in t, or 0 where it has none
+    prompt_shares: Tensor  # classes by `FACTS`: each prompt's share of t, or 0 where it has none
     text_weight: float
     photo_weight: float
     slope: float
@@ -68,7 +68,7 @@ class BlendModel(Model):
     def parts(self, features: Tensor, column: int) -> Parts:
         x, shares = normalize(features), self.prompt_shares[column]
         texts = shares[:, None] * self.prompts[self.prompt_rows[column]].float()
-        from_texts = self.slope * (texts - (shares / shares.sum())[:, None] * self.text_centre)
+        from_texts = self.slope * (texts - shares[:, None] * self.text_centre)
         from_seen = self.transfer[column, :, None] * self.residuals
         expected = from_texts.sum(dim=0) + from_seen.sum(dim=0)
         pull = self.photo_weight * (x - self.centre - expected / 2) @ self.precision
@@ -90,7 +90,7 @@ class BlendModel(Model):
 
 
 def text_vectors(prompts: Tensor, rows: Tensor, shares: Tensor) -> Tensor:
-    """Each class's weighted sum of its prompts."""
+    """Each class's weighted mean of its prompts."""
     total = torch.zeros(len(rows), prompts.shape[1])
     for fact in range(rows.shape[1]):
         total.addcmul_(prompts[rows[:, fact]], shares[:, fact, None])

@@ -20,6 +20,7 @@ from kgzsl.sources.synsets import (
     NounSynsets,
     Synset,
 )
+from kgzsl.sources.traits.phrases import possession
 from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.keys import name_key
 from kgzsl.store.names import Sense, choose, closest, unknown_class
@@ -106,7 +107,6 @@ def _visible(nouns: NounSynsets) -> set[Synset]:
 
 def _part_traits(nouns: NounSynsets, classes: Iterable[Synset]) -> Iterator[Triple]:
     """The parts that all of an animal's members show. WordNet also has meats and optional parts."""
-    from kgzsl.sources.traits import attribute  # imports NLTK, which takes seconds
     from kgzsl.sources.traits.ontology import LISTS
     from kgzsl.sources.traits.words import PARTS
 
@@ -115,7 +115,7 @@ def _part_traits(nouns: NounSynsets, classes: Iterable[Synset]) -> Iterator[Trip
         for part in nouns.linked(synset, PART) if synset.file == _ANIMAL_FILE else ():
             name = next(iter(part.lemmas)).removeprefix("animal ")
             if part.file in (_ANIMAL_FILE, _BODY_FILE) and name in notable:
-                trait = attribute(name, "has part")
+                trait = possession([name])
                 yield Triple(synset.node, KG.describedAs, trait.node)
                 yield from trait.triples()
 

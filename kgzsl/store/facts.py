@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice, takewhile
@@ -12,7 +12,7 @@ from pyoxigraph import NamedNode, Triple
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import ONTOLOGIES
 from kgzsl.store.classes import Chain, Classes, best_text
-from kgzsl.store.vocab import KG
+from kgzsl.store.vocab import KG, is_synset
 
 FACTS = ("name", "parent", "description", "attributes")
 
@@ -26,13 +26,14 @@ class ClassFacts:
     name: str
     parents: list[str]
     looks: str  # what the description says of them
+    is_gloss: bool  # whether that description is WordNet's
     attributes: list[str]  # the rarest first
     triples: dict[str, Chain]  # for each of `FACTS`: where the store says so
 
-    def given(self) -> list[str]:
-        """Those of `FACTS` that the class has."""
-        values = [self.name, self.parents, self.looks, self.attributes]
-        return [fact for fact, value in zip(FACTS, values, strict=True) if value]
+    def given(self, wanted: Collection[str]) -> list[str]:
+        """Those of the `wanted` facts that the class has, or else its name."""
+        values = zip(FACTS, [self.name, self.parents, self.looks, self.attributes], strict=True)
+        return [fact for fact, value in values if value and fact in wanted] or ["name"]
 
 
 def chosen_facts(facts: str) -> list[str]:
@@ -47,14 +48,14 @@ def class_facts(classes: Classes, node: NamedNode) -> ClassFacts:
     """A class without a description or a parent takes that of an equivalent."""
     same, name = classes.identities(node), classes.label(node)
     parents: dict[str, Chain] = {}
-    gloss, described = "", Chain()
+    gloss, is_gloss, described = "", False, Chain()
     for one, chain in same.items():
         links = classes.parents(one).items()
         parents = parents or {
             classes.label(p): (*chain, link) for p, link in links if p not in same
         }
         if not gloss and (gloss := classes.gloss(one)):
-            rows = classes.lookups("store/gloss", one)
+            is_gloss, rows = is_synset(one), classes.lookups("store/gloss", one)
             own = (row for row in rows if row["link"] and best_text([row["gloss"]]) == gloss)
             described = (*chain, *(Triple(one, row["link"], row["gloss"]) for row in own))
     attributes = dict(islice(_attributes(classes, node), _MOST_ATTRIBUTES))
@@ -64,20 +65,21 @@ def class_facts(classes: Classes, node: NamedNode) -> ClassFacts:
         "description": described,
         "attributes": sum(attributes.values(), Chain()),
     }
-    return ClassFacts(name, list(parents), looks(gloss, name), list(attributes), triples)
+    visual = looks(gloss, name)
+    if is_gloss and not _is_visual(visual, name):  # most only say what a class is a kind of
+        visual = ""
+    return ClassFacts(name, list(parents), visual, is_gloss, list(attributes), triples)
 
 
 def looks(description: str, name: str = "") -> str:
     """All of a description, unless it also tells of what no photo shows: then its visual clauses.
-
-    A colour in the class's own `name` makes no clause visual.
 
     >>> looks("rows of boats moored at docks")
     'rows of boats moored at docks'
     >>> looks("A round melon with a yellow shell and a sweet taste. It suits desserts.")
     'A round melon with a yellow shell'
     """
-    visible, invisible = _word_lists()
+    _, invisible = _word_lists()
     if invisible.isdisjoint(_words(description)):
         return " ".join(description.split()).rstrip(".")
 
@@ -85,7 +87,7 @@ def looks(description: str, name: str = "") -> str:
         return "".join(takewhile(lambda p: invisible.isdisjoint(_words(p)), _PHRASE.split(clause)))
 
     clauses = map(before_invisible, _CLAUSE_END.split(" ".join(description.split())))
-    return ", ".join(clause for clause in clauses if (_words(clause) - _words(name)) & visible)
+    return ", ".join(clause for clause in clauses if _is_visual(clause, name))
 
 
 def _attributes(classes: Classes, node: NamedNode) -> Iterator[tuple[str, Chain]]:
@@ -100,6 +102,12 @@ def _attributes(classes: Classes, node: NamedNode) -> Iterator[tuple[str, Chain]
 
     for attribute in sorted(held, key=lambda one: (holders(one), one.value)):
         yield classes.label(attribute), held[attribute]
+
+
+def _is_visual(text: str, name: str) -> bool:
+    """A colour in the class's own name does not count."""
+    visible, _ = _word_lists()
+    return not visible.isdisjoint(_words(text) - _words(name))
 
 
 def _words(text: str) -> set[str]:

@@ -48,7 +48,7 @@ def refit(task: Task, settings: Mapping[str, Setting]) -> Fit:
 
 def _learn(task: Task, facts: str, settings: Settings | None) -> Fit:
     prompts = task.vectors.prompts(task.nodes, chosen_facts(facts))
-    seen, texts = len(task.seen), prompts.sums
+    seen, texts = len(task.seen), prompts.means
     if not seen:
         return Fit(torch.empty(len(texts), 0), _DERIVATION, model=_from_text(prompts))
     moments, sample = _photos(task, texts.shape[1])

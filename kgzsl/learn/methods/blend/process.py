@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn.functional import normalize
 
 from kgzsl.learn.methods.kernel.distances import set_distance
 from kgzsl.learn.moments import Moments
 
 # These were chosen on held-out classes and photos; see docs/accuracy.md.
-_TEXT_RATE = 1.5  # how fast likeness falls with the squared distance of two text vectors
+_TEXT_RATE = 3.0  # how fast likeness falls with the cosine of two text vectors
 _OWN_VARIANCE = 0.05  # what a class shares with no other
 _PHOTO_VARIANCE = 1.0  # of one photo around its class's mean, where a relation is at most 2
 # What stands in for what few photos cannot tell, and as how many photos it counts.
@@ -34,9 +35,9 @@ class Relations:
         self._kinship = set_distance(lineages, seen, relative=True)
 
     def to_seen(self, classes: Tensor) -> Tensor:
-        squared_distances = 2 - 2 * self.texts[classes] @ self.texts[: self.seen].T
+        cosines = normalize(self.texts[classes]) @ normalize(self.texts[: self.seen]).T
         own = _OWN_VARIANCE * (classes[:, None] == torch.arange(self.seen))
-        return (-_TEXT_RATE * squared_distances).exp() + 1 - self._kinship(classes) + own
+        return (_TEXT_RATE * (cosines - 1)).exp() + 1 - self._kinship(classes) + own
 
 
 @dataclass(frozen=True)
