@@ -21,10 +21,10 @@ from kgzsl.store import KnowledgeStore
 from kgzsl.store.facts import FACTS, class_facts
 from kgzsl.store.runs import Setting
 
-# Chosen on training photos; see docs/accuracy.md. A dictionary's gloss is written to define a
-# class, and tells far less of a photo than a description that is written to tell classes apart.
-_WEIGHTS = {"name": 1.0, "parent": 1.0, "description": 3.0, "attributes": 0.5}
-_GLOSS_WEIGHT = 0.5
+# Chosen on training photos; see docs/accuracy.md. A description that is all about looks says most.
+# A few clauses out of other prose, or a dictionary's gloss, say far less.
+_WEIGHTS = {"name": 0.5, "parent": 1.0, "description": 0.5, "attributes": 0.5}
+_CAPTION_WEIGHT = 2.5
 
 
 class Prompt(NamedTuple):
@@ -89,7 +89,7 @@ class Prompter:
         for node in nodes:
             known = class_facts(store.classes, node)
             slots = vars(known) | {"picture": self._picture_of}
-            weights = _WEIGHTS | ({"description": _GLOSS_WEIGHT} if known.is_gloss else {})
+            weights = _WEIGHTS | ({"description": _CAPTION_WEIGHT} if known.is_caption else {})
             prompts = {}
             for fact in known.given(facts):
                 with template_errors(f"prompts/{fact}"):

@@ -17,10 +17,11 @@ from kgzsl.store.facts import FACTS
 class BlendModel(Model):
     """For unit features x, and a class with the text vector t and the expected photo m:
 
-        score = text_weight * x.t + photo_weight * (x - centre - m/2).precision.m + allowance
+        score = text_weight * x.t + photo_weight * (x - centre).precision.m / |m| + allowance
 
-    where m = slope * (t - text_centre) + transfer.residuals. The second term is a Gaussian
-    discriminant. Both are linear in t and in the residuals, so the score splits exactly.
+    Here m = slope * (t - text_centre) + transfer.residuals, and |m| is its length under
+    `precision`. So the second term is how far x lies towards m, in standard deviations. Given |m|,
+    both terms are linear in the prompts and in the residuals, and the score splits exactly.
     """
 
     kind = "blend"
@@ -71,7 +72,8 @@ class BlendModel(Model):
         from_texts = self.slope * (texts - shares[:, None] * self.text_centre)
         from_seen = self.transfer[column, :, None] * self.residuals
         expected = from_texts.sum(dim=0) + from_seen.sum(dim=0)
-        pull = self.photo_weight * (x - self.centre - expected / 2) @ self.precision
+        scale = self.photo_weight / _lengths(expected, expected @ self.precision)
+        pull = scale * (x - self.centre) @ self.precision
         amounts = self.text_weight * x @ texts.T + pull @ from_texts.T
         facts = {fact: amounts[:, n] for n, fact in enumerate(FACTS) if shares[n]}
         if self.allowances[column]:
@@ -84,9 +86,18 @@ class BlendModel(Model):
         if not len(self.residuals):
             return self.text_weight * texts, self.allowances
         expected = self.slope * (texts - self.text_centre) + self.transfer @ self.residuals
-        pulls = self.photo_weight * expected @ self.precision
-        biases = self.allowances - (pulls * (self.centre + expected / 2)).sum(dim=1)
-        return self.text_weight * texts + pulls, biases
+        pulls = self.photo_weight * directions(expected, self.precision)
+        return self.text_weight * texts + pulls, self.allowances - pulls @ self.centre
+
+
+def directions(expected: Tensor, precision: Tensor) -> Tensor:
+    """For each m: precision.m / |m|."""
+    pulls = expected @ precision
+    return pulls / _lengths(expected, pulls)
+
+
+def _lengths(expected: Tensor, pulls: Tensor) -> Tensor:
+    return (expected * pulls).sum(dim=-1, keepdim=True).clamp(min=1e-12).sqrt()
 
 
 def text_vectors(prompts: Tensor, rows: Tensor, shares: Tensor) -> Tensor:

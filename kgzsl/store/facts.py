@@ -25,8 +25,9 @@ _PHRASE = re.compile(r"(?= (?:and|with) )")
 class ClassFacts:
     name: str
     parents: list[str]
+    top: str | None  # the farthest ancestor, unless it is a parent
     looks: str  # what the description says of them
-    is_gloss: bool  # whether that description is WordNet's
+    is_caption: bool  # whether that is the whole description, and no gloss of WordNet's
     attributes: list[str]  # the rarest first
     triples: dict[str, Chain]  # for each of `FACTS`: where the store says so
 
@@ -68,7 +69,10 @@ def class_facts(classes: Classes, node: NamedNode) -> ClassFacts:
     visual = looks(gloss, name)
     if is_gloss and not _is_visual(visual, name):  # most only say what a class is a kind of
         visual = ""
-    return ClassFacts(name, list(parents), visual, is_gloss, list(attributes), triples)
+    is_caption = not is_gloss and _is_all_visual(gloss)
+    farthest = classes.label(next(reversed(classes.ancestors(node))))
+    top = None if farthest in (name, *parents) else farthest
+    return ClassFacts(name, list(parents), top, visual, is_caption, list(attributes), triples)
 
 
 def looks(description: str, name: str = "") -> str:
@@ -79,12 +83,11 @@ def looks(description: str, name: str = "") -> str:
     >>> looks("A round melon with a yellow shell and a sweet taste. It suits desserts.")
     'A round melon with a yellow shell'
     """
-    _, invisible = _word_lists()
-    if invisible.isdisjoint(_words(description)):
+    if _is_all_visual(description):
         return " ".join(description.split()).rstrip(".")
 
     def before_invisible(clause: str) -> str:
-        return "".join(takewhile(lambda p: invisible.isdisjoint(_words(p)), _PHRASE.split(clause)))
+        return "".join(takewhile(_is_all_visual, _PHRASE.split(clause)))
 
     clauses = map(before_invisible, _CLAUSE_END.split(" ".join(description.split())))
     return ", ".join(clause for clause in clauses if _is_visual(clause, name))
@@ -102,6 +105,11 @@ def _attributes(classes: Classes, node: NamedNode) -> Iterator[tuple[str, Chain]
 
     for attribute in sorted(held, key=lambda one: (holders(one), one.value)):
         yield classes.label(attribute), held[attribute]
+
+
+def _is_all_visual(text: str) -> bool:
+    _, invisible = _word_lists()
+    return invisible.isdisjoint(_words(text))
 
 
 def _is_visual(text: str, name: str) -> bool:

@@ -54,7 +54,8 @@ def _learn(task: Task, facts: str, settings: Settings | None) -> Fit:
     moments, sample = _photos(task, texts.shape[1])
     relations, found = Relations(texts, ancestor_sets(task), seen), {}
     if settings is None:
-        settings = fit_settings(relations, sample)
+        is_leaf = task.graph.in_degrees(task.unseen) == 0
+        settings = fit_settings(relations, sample, int(is_leaf.sum()))
         found = asdict(settings)
     expected = expected_photos(relations, torch.arange(len(texts)), moments)
     model = BlendModel(

@@ -18,6 +18,7 @@ _PHOTO_VARIANCE = 1.0  # of one photo around its class's mean, where a relation 
 _USUAL_SLOPE = 0.4
 _USUAL_SPREAD, _SPREAD_PHOTOS = 0.2, 8  # the squared distance of a photo from its class's mean
 _COVARIANCE_PHOTOS = 50
+_CENTRE_CLASSES = 2  # as how many seen classes the mean of all texts counts
 _CHUNK = 2048
 
 
@@ -71,7 +72,13 @@ def expected_photos(relations: Relations, classes: Tensor, moments: Moments) -> 
     related = torch.cat([relations.to_seen(part)[:, shown] for part in classes.split(_CHUNK)])
     transfer = related @ inverse
     variances = relations.OF_ITSELF - (transfer * related).sum(dim=1)
-    return Expectation(centre, text_centre, slope, means - slope * texts, transfer, variances)
+    residuals = means - slope * texts
+    # A class is told by its direction from the centre, so that must not be its own mean.
+    shift = (relations.texts[classes].mean(dim=0) - text_centre) / (
+        1 + len(shown) / _CENTRE_CLASSES
+    )
+    centre, text_centre = centre + slope * shift, text_centre + shift
+    return Expectation(centre, text_centre, slope, residuals, transfer, variances)
 
 
 def precision(moments: Moments, shrinkage: float) -> Tensor:

@@ -9,21 +9,23 @@ from torch.nn.functional import cross_entropy
 
 from kgzsl.learn.methods.blend.process import Relations, expected_photos, precision
 from kgzsl.learn.moments import Examples, Moments, ordinals
+from kgzsl.model.blend import directions
 
 _FOLDS = 4
-_SHRINKAGES = (0.7, 0.4, 0.9)  # the first is the default, and wins ties
+_USUAL = (50.0, 0.5, 2.5)  # the three weights that a fit starts from
+_SHRINKAGES = (0.6, 0.3, 0.9)  # the first is the default, and wins ties
 _MOST_CLASSES = 256  # which bounds the time and memory for a large set
 _FEWEST_CLASSES = 4  # with fewer, a fold tells nothing
-_PRIOR_PHOTOS = 10.0  # as how many photos the defaults count against the held-out ones
+_PRIOR_PHOTOS = 4.0  # as how many photos the usual weights count against the held-out ones
 
 
 @dataclass(frozen=True)
 class Settings:
     """The defaults serve where there are too few photos to hold out."""
 
-    text_weight: float = 60.0
-    photo_weight: float = 0.018
-    allowance: float = 1.5
+    text_weight: float = 70.0
+    photo_weight: float = 0.3
+    allowance: float = 0.0
     shrinkage: float = _SHRINKAGES[0]
 
 
@@ -36,16 +38,26 @@ class _Trial:
     is_unseen: Tensor  # whether the photo's whole class was held out
 
 
-def fit_settings(relations: Relations, sample: Examples) -> Settings:
+def fit_settings(relations: Relations, sample: Examples, unseen: int) -> Settings:
     """The settings under which the held-out photos' own classes are likeliest.
 
-    So a softmax of the scores is calibrated. Held-out and kept classes weigh the same.
+    So a softmax of the scores is calibrated. `unseen` counts the most specific classes that have
+    no photos, which the held-out classes stand for.
     """
     if relations.seen < _FEWEST_CLASSES:
         return Settings()
-    trials = _trials(relations, sample)
-    fits = [_fit(*pair) for pair in zip(_SHRINKAGES, zip(*trials, strict=True), strict=True)]
-    return min(fits, key=lambda fit: fit[0])[1]
+    share = _unseen_share(relations.seen, unseen)
+    trials = zip(_SHRINKAGES, zip(*_trials(relations, sample), strict=True), strict=True)
+    return min((_fit(*pair, share) for pair in trials), key=lambda fit: fit[0])[1]
+
+
+def _unseen_share(seen: int, unseen: int) -> float:
+    """How much the held-out classes' photos count: at most as much as the kept classes'.
+
+    The more unseen classes there are, the less each may be favoured, or together they would take
+    the seen ones' photos. With none, a little still counts for those that `add` may bring.
+    """
+    return min(max(0.75 * seen / (seen + unseen), 0.1), 0.5) if unseen else 0.05
 
 
 def _trials(relations: Relations, sample: Examples) -> Iterator[list[_Trial]]:
@@ -62,20 +74,20 @@ def _trials(relations: Relations, sample: Examples) -> Iterator[list[_Trial]]:
         expected = expected_photos(relations, classes, moments)
         offsets, trials = expected.offsets(texts), []
         for shrinkage in _SHRINKAGES:
-            pulls = offsets @ precision(moments, shrinkage)
-            gaussian = (x[held] - expected.centre) @ pulls.T - (pulls * offsets).sum(dim=1) / 2
-            terms = [x[held] @ texts.T, gaussian, expected.variances.expand_as(gaussian)]
+            pulls = directions(offsets, precision(moments, shrinkage))
+            towards = (x[held] - expected.centre) @ pulls.T
+            terms = [x[held] @ texts.T, towards, expected.variances.expand_as(towards)]
             trials.append(_Trial(torch.stack(terms, dim=-1), labels[held], is_unseen[held]))
         yield trials
 
 
-def _fit(shrinkage: float, trials: tuple[_Trial, ...]) -> tuple[float, Settings]:
-    """The loss, and the settings. Each weight is its default times a fitted positive factor."""
-    usual = torch.tensor([Settings.text_weight, Settings.photo_weight, Settings.allowance])
+def _fit(shrinkage: float, trials: tuple[_Trial, ...], share: float) -> tuple[float, Settings]:
+    """The loss, and the settings. Each weight is its usual value times a fitted positive factor."""
+    usual = torch.tensor(_USUAL)
     terms = torch.cat([trial.terms for trial in trials]) * usual
     labels = torch.cat([trial.labels for trial in trials])
     sides = torch.cat([trial.is_unseen for trial in trials]).long()
-    weights = 1 / (2 * sides.bincount()[sides])
+    weights = torch.tensor([1 - share, share])[sides] / sides.bincount()[sides]
     logs = torch.zeros(len(usual), requires_grad=True)
     optimiser = torch.optim.LBFGS([logs], max_iter=30, line_search_fn="strong_wolfe")
 

@@ -1,0 +1,1 @@
+"""The default learner's accuracy, beside what a user could do with the same backbone alone."""
