@@ -5,13 +5,15 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks.accuracy import top1
+from benchmarks.accuracy import answers, top1
 from benchmarks.accuracy.photo_sets import PhotoSets
 from kgzsl import defaults
 
 _TABLES = {
     "own-classes": (top1.OWN_CLASSES, top1.own_classes),
     "animals": (top1.ANIMALS, top1.animals),
+    "answers": (answers.ANSWERS, answers.answers),
+    "none": (answers.NONE, answers.none_of_these),
 }
 
 

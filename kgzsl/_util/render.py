@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 
 from kgzsl._util.errors import KgzslError
 
@@ -16,17 +17,28 @@ def table_text(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
     class  weight
     zebra  0.9
     """
-    lines = [list(columns), *([" ".join(str(cell).split()) for cell in row] for row in rows)]
-    widths = [min(max(map(len, cells)), _WIDEST_PADDING) for cells in zip(*lines, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    return "\n".join(table_lines(columns, rows))
+
+
+def table_lines(
+    columns: Sequence[str], rows: Iterable[Iterable[object]], measured: int | None = None
+) -> Iterator[str]:
+    """The columns are as wide as the first `measured` rows need, or else all."""
+    cells = ([" ".join(str(cell).split()) for cell in row] for row in rows)
+    first = [list(columns), *islice(cells, measured)]
+    widths = [min(max(map(len, own)), _WIDEST_PADDING) for own in zip(*first, strict=True)]
+    return ("  ".join(map(str.ljust, line, widths)).rstrip() for line in chain(first, cells))
 
 
 def csv_text(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    return "\n".join(csv_lines(columns, rows))
+
+
+def csv_lines(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
     """CSV in which text that a spreadsheet would run as a formula starts with an apostrophe."""
-    output = io.StringIO()
-    writer = csv.writer(output, lineterminator="\n")
-    writer.writerows(map(_as_text, row) for row in [columns, *rows])
-    return output.getvalue().removesuffix("\n")
+    for row in chain([columns], rows):
+        csv.writer(line := io.StringIO(), lineterminator="\n").writerow(map(_as_text, row))
+        yield line.getvalue().removesuffix("\n")
 
 
 def unknown_format(format: str, choices: str) -> KgzslError:

@@ -1,29 +1,31 @@
 """Name the classes of photos."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 
 from pyoxigraph import NamedNode
-from torch import Tensor
 
+from kgzsl import defaults
 from kgzsl._util.devices import choose_device
-from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
+from kgzsl.classify.candidates import choose_candidates
+from kgzsl.classify.decision import ANYTHING, Decider, Decisions
+from kgzsl.classify.hierarchy import Hierarchy
 from kgzsl.classify.inputs import PhotoLike, Photos, encode
 from kgzsl.classify.reasons import Reasoner
-from kgzsl.classify.results import Guess, Prediction, Predictions
-from kgzsl.classify.scorer import Scorer
+from kgzsl.classify.results import Answer, Guess, Prediction, Predictions
+from kgzsl.classify.sorting import Pile
 from kgzsl.encoders.backbones import load_encoder
 from kgzsl.encoders.protocol import Encoder
-from kgzsl.explain.taxonomy import Taxonomy
 from kgzsl.explain.wording import Templates
-from kgzsl.store import KnowledgeStore, Run
+from kgzsl.store import ClassRef, KnowledgeStore, Run
+from kgzsl.store.class_lists import ClassList
 
 
 class Classifier:
-    """A run, loaded once to classify many photos, among `classes` or else all that it knows.
+    """A run, loaded once to classify many photos. `predict` documents the options.
 
     It keeps to the store as it was when it was made. Threads can share it.
     """
@@ -32,19 +34,26 @@ class Classifier:
         self,
         store: KnowledgeStore,
         *,
-        classes: Iterable[str] | None = None,
+        classes: ClassList | None = None,
+        under: ClassList = (),
+        query: StrPath | None = None,
+        confidence: float = defaults.CONFIDENCE,
         run: str | Run | None = None,
         templates: StrPath | None = None,
         device: str = "auto",
     ) -> None:
+        if not 0 < confidence <= 1:
+            raise KgzslError(f"A confidence of {confidence} is no probability. Give one like 0.9.")
         self.run = Run(store, run)
-        self._device = choose_device(device)
-        self._templates = Templates(templates)
-        candidates = list(self.run.classes) if classes is None else self._candidates(classes)
-        self._scorer = Scorer(self.run, candidates)
+        self.confidence = confidence
+        self.device = choose_device(device)
+        self.templates = Templates(templates)
+        self.hierarchy = Hierarchy(self.run.store)
+        self.candidates = choose_candidates(self.run, self.hierarchy, classes, under, query)
+        self.decider = Decider(self.run, self.hierarchy, self.candidates)
 
     def __repr__(self) -> str:
-        return f"Classifier among {len(self._scorer.candidates):,} classes of {self.run.name}"
+        return f"Classifier among {len(self.candidates.choices):,} classes of {self.run.name}"
 
     def __call__(self, photo: PhotoLike, *, top: int = 3, explain: bool = False) -> Prediction:
         """Classify one photo."""
@@ -53,10 +62,19 @@ class Classifier:
             raise KgzslError(f"{photo!r} holds several photos. Give it to `predict` or `pipe`.")
         return first
 
-    def predict(self, photos: Photos, *, top: int = 3, explain: bool = False) -> Predictions:
-        """Classify any photos. `explain` adds the reasons for each one's best class."""
-        results = Predictions(self.run, self._templates)
-        results += self.pipe(photos, top=top, explain=explain, unreadable=results.unreadable)
+    def predict(
+        self,
+        photos: Photos,
+        *,
+        top: int = 3,
+        explain: bool = False,
+        sort_into: StrPath | None = None,
+    ) -> Predictions:
+        """Classify any photos."""
+        results = Predictions(self.run, self.templates)
+        results += self.pipe(
+            photos, top=top, explain=explain, sort_into=sort_into, unreadable=results.unreadable
+        )
         return results
 
     def pipe(
@@ -65,68 +83,108 @@ class Classifier:
         *,
         top: int = 3,
         explain: bool = False,
+        sort_into: StrPath | None = None,
         unreadable: list[str] | None = None,
     ) -> Iterator[Prediction]:
         """Like `predict`, as a stream. `unreadable` gets a message for each broken photo."""
         if top < 1:
             raise KgzslError(f"Cannot show the top {top} classes. Give a positive number.")
         reasoner = self._reasoner if explain else None
+        pile = Pile(sort_into, self.run.store) if sort_into else None
         broken = [] if unreadable is None else unreadable
-        for batch in encode(photos, self.run.backbone, lambda: self.encoder, broken):
-            rows = zip(batch.names, batch.photos, batch.features, self._scorer(batch.features))  # noqa: B905
-            for name, photo, features, scores in rows:
-                prediction = replace(self._prediction(name, scores, top), photo=photo)
+        check = pile.check if pile else None
+        for batch in encode(photos, self.run.backbone, lambda: self.encoder, broken, check):
+            decided = self.decider(batch.features)
+            for row, (name, photo) in enumerate(zip(batch.names, batch.photos, strict=True)):
+                guesses = self._guesses(decided, row, max(top, 2))
+                answer = self.answer(decided, row, self.confidence)
+                if answer and answer.is_broad:
+                    answer = replace(answer, perhaps=self._perhaps(answer, guesses))
+                runner_up = next(iter(guesses[1:]), None)
+                prediction = Prediction(name, guesses[:top], runner_up, answer, photo=photo)
                 if reasoner:
-                    prediction = replace(prediction, reasons=reasoner.reasons(prediction, features))
+                    reasons = reasoner.reasons(prediction, batch.features[row])
+                    prediction = replace(prediction, reasons=reasons)
+                if pile:
+                    pile.add(prediction)
                 yield prediction
+
+    def answer(self, decided: Decisions, row: int, confidence: float) -> Answer | None:
+        if decided.is_none[row]:
+            return None
+        node = self.decider.answer(decided.probabilities[row], confidence)
+        ref = ClassRef(node, "one of the candidates") if node == ANYTHING else self._ref(node)
+        return Answer(ref, self._probability(decided, row, node), self.decider.is_broad(node))
 
     @cached_property
     def encoder(self) -> Encoder:
-        return load_encoder(self.run.backbone, self._device)
+        return load_encoder(self.run.backbone, self.device)
 
     @cached_property
     def _reasoner(self) -> Reasoner:
-        return Reasoner(self.run, self._scorer, lambda: self.encoder, self._templates)
+        return Reasoner(self.run, self.decider.scorer, lambda: self.encoder, self.templates)
 
-    def _prediction(self, image: Path, scores: Tensor, top: int) -> Prediction:
-        classes = self.run.store.classes
-        values, columns = scores.topk(min(max(top, 2), len(scores)))
-        nodes = [self._scorer.candidates[column] for column in columns.tolist()]
-        guesses = [
-            Guess(classes.ref(node), round(score, 4), self.run.is_seen(node))
-            for node, score in zip(nodes, values.tolist(), strict=True)
-        ]
-        prediction = Prediction(image, guesses[:top], guesses[1] if len(guesses) > 1 else None)
-        related = prediction.is_close_call and Taxonomy(self.run.store).relation(*nodes[:2])
-        if related and related[0] == "sibling":
-            return replace(prediction, fallback=classes.ref(related[1]))
-        return prediction
+    def _guesses(self, decided: Decisions, row: int, count: int) -> list[Guess]:
+        """The candidates with the best scores, of which none lies under another."""
+        scores = decided.scores[row]
+        guesses: list[Guess] = []
+        taken: set[NamedNode] = set()  # the guesses and their ancestors
+        for outcome in map(int, scores.argsort(descending=True, stable=True).numpy()):
+            if (node := self.decider.choice_for(outcome)) in taken:
+                continue
+            lineage = self.hierarchy.above([node])
+            if not any(guess.ref.node in lineage for guess in guesses):
+                member = self.candidates.outcomes[outcome]
+                probability = self._probability(decided, row, node)
+                score, seen = round(scores[outcome].item(), 4), self.run.is_seen(member)
+                guesses.append(Guess(self._ref(node), score, seen, probability, self._ref(member)))
+                taken |= lineage
+            if len(guesses) == count:
+                break
+        return guesses
 
-    def _candidates(self, names: Iterable[str]) -> list[NamedNode]:
-        refs = self.run.find_all(names)
-        if missing := [ref for ref in refs if ref.node not in self.run.classes]:
-            raise KgzslError(
-                f"The run {self.run.name} has no classifier for {some(missing)}. "
-                "Train again with them."
-            )
-        return [ref.node for ref in refs]
+    def _perhaps(self, answer: Answer, guesses: list[Guess]) -> Guess | None:
+        """The likeliest of the guesses that lie under an answer."""
+        under = (
+            guess
+            for guess in guesses
+            if guess.ref != answer.ref
+            and answer.ref.node in {ANYTHING, *self.hierarchy.above([guess.ref.node])}
+        )
+        return max(under, key=lambda guess: guess.probability, default=None)
+
+    def _probability(self, decided: Decisions, row: int, node: NamedNode) -> float:
+        return round(decided.probabilities[row, self.decider.columns[node]].item(), 4)
+
+    def _ref(self, node: NamedNode) -> ClassRef:
+        return self.run.store.classes.ref(node)
 
 
 def predict(
     store: KnowledgeStore,
     photos: Photos,
     *,
-    classes: Iterable[str] | None = None,
+    classes: ClassList | None = None,
+    under: ClassList = (),
+    query: StrPath | None = None,
+    confidence: float = defaults.CONFIDENCE,
     top: int = 3,
     explain: bool = False,
+    sort_into: StrPath | None = None,
     run: str | Run | None = None,
     templates: StrPath | None = None,
     device: str = "auto",
 ) -> Predictions:
     """Classify photos: paths of files or folders, bytes, PIL images, arrays, or saved features.
 
-    The candidates are `classes`, or else all that the run knows. `explain` adds the reasons for
-    each photo's best class. For many calls, make a `Classifier` once.
+    The candidates are `classes` (a list, or a file of names), all that lie `under` some classes,
+    and those that a SPARQL `query` selects; or else all that the run knows. The answer is the most
+    specific class whose probability reaches `confidence`. `explain` adds the reasons for each
+    photo's best class, and `sort_into` links the photos into a folder for each answer. For many
+    calls, make a `Classifier` once.
     """
-    classifier = Classifier(store, classes=classes, run=run, templates=templates, device=device)
-    return classifier.predict(photos, top=top, explain=explain)
+    classifier = Classifier(
+        store, classes=classes, under=under, query=query, confidence=confidence,
+        run=run, templates=templates, device=device,
+    )  # fmt: skip
+    return classifier.predict(photos, top=top, explain=explain, sort_into=sort_into)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
+from typing import Any, Literal, overload
 
 import torch
 from torch import Tensor
@@ -12,7 +13,10 @@ from kgzsl._util.devices import choose_device
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import log
+from kgzsl.classify.classifier import Classifier
 from kgzsl.classify.metrics import Evaluation, Ranks
+from kgzsl.classify.open_evaluation import evaluate_answers
+from kgzsl.classify.open_metrics import OpenEvaluation
 from kgzsl.classify.scorer import Scorer
 from kgzsl.datasets import open_dataset
 from kgzsl.model.scoring import true_ranks
@@ -20,23 +24,46 @@ from kgzsl.model.training_photos import training_photos
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 
 
+@overload
+def evaluate(
+    store: KnowledgeStore, data: StrPath, *, open: Literal[False] = False, **options: Any
+) -> Evaluation: ...
+@overload
+def evaluate(
+    store: KnowledgeStore, data: StrPath, *, open: Literal[True], **options: Any
+) -> OpenEvaluation: ...
 def evaluate(
     store: KnowledgeStore,
     data: StrPath,
     *,
     labels: StrPath | None = None,
     generalized: bool = False,
+    open: bool = False,
     run: str | Run | None = None,
     device: str = "auto",
-) -> Evaluation:
+    **candidates: Any,
+) -> Evaluation | OpenEvaluation:
     """Score a folder that holds one folder of photos for each class, or a file of features.
 
-    The candidates are the unseen classes that have photos. `generalized` adds every seen class
-    as a candidate, and the seen classes' photos as test photos. If all classes with photos are
-    seen, those are the candidates. `labels` is a table that maps a `name` in the data to a `wnid`,
-    and limits the run to those names. A photo that the run learned from is never scored.
+    By the papers' protocol, the candidates are the unseen classes that have photos, or else the
+    seen ones that have. `generalized` adds every seen class as a candidate, and the seen classes'
+    photos as test photos. `open` scores the answers of `predict` instead, and takes its `classes`,
+    `under`, `query` and `confidence`.
+
+    `labels` is a table that maps a `name` in the data to a `wnid`, and limits the run to those
+    names. A photo that the run learned from is never scored.
     """
-    trial = Trial(Run(store, run), data, labels, generalized)
+    if open and generalized:
+        raise KgzslError("An open evaluation lets all candidates compete. Leave generalized out.")
+    if open:
+        classifier = Classifier(store, run=run, device=device, **candidates)
+        return evaluate_answers(classifier, data, labels)
+    if candidates:
+        raise KgzslError(f"Only an open evaluation takes {some(candidates)}. Ask for one.")
+    return _by_protocol(Trial(Run(store, run), data, labels, generalized), generalized, device)
+
+
+def _by_protocol(trial: "Trial", generalized: bool, device: str) -> Evaluation:
     outcomes: Counter[tuple[int, ...]] = Counter()  # by true column, its rank, and best column
     for features, truths in trial.batches(device):
         scores = trial.scorer(features)
@@ -53,7 +80,9 @@ def evaluate(
     hierarchical = [covered[ref] / own.total() for ref, own in ranks.items()]
     unseen_ranks = {ref: ranks.pop(ref) for ref in trial.unseen if ref in ranks}
     if not hierarchical or (trial.unseen and not unseen_ranks):
-        raise KgzslError(f"No photo of an unseen class in {data} could be scored. Check them.")
+        raise KgzslError(
+            f"No photo of an unseen class in {trial.data.path} could be scored. Check them."
+        )
     return Evaluation(
         unseen_ranks,
         dict(ranks),
@@ -94,23 +123,19 @@ class Trial:
         position = {ref: column for column, ref in enumerate(self.candidates)}
         columns = {name: position[ref] for name, ref in self._classes.items() if ref in position}
         learned = training_photos(self.run)
-        left_out, scored = Counter[ClassRef](), set[ClassRef]()
+        counts = Counter[tuple[bool, bool]]()  # photos, by whether they are seen, and new
         for features, names in self.data.batches(
             columns, "test", self.run.backbone, choose_device(device)
         ):
             truths = torch.tensor([columns[name] for name in names])
-            is_new = torch.ones(len(names), dtype=torch.bool)
-            for column in truths.unique().tolist():
-                ref, own = self.candidates[column], truths == column
-                is_new[own] = ~learned.recognises(features[own], ref.node)
-                left_out[ref] += int((~is_new[own]).sum())
-                scored |= {ref} if is_new[own].any() else set()
+            nodes = [self._classes[name].node for name in names]
+            is_new = ~learned.recognises(features, nodes)
+            counts.update(zip(map(self.run.is_seen, nodes), is_new.tolist(), strict=True))
             if is_new.any():
                 yield features[is_new], truths[is_new]
-        for side in (set(self.unseen), set(self.candidates) - set(self.unseen)):
-            if side & left_out.keys() and not side & scored:
-                raise self._only_training_photos()
-        if count := left_out.total():
+        if any(counts[side, False] and not counts[side, True] for side in (False, True)):
+            raise self._only_training_photos()
+        if count := counts[False, False] + counts[True, False]:
             log.warning("Leaving out %d photos that the run %s learned from", count, self.run.name)
 
     def _only_training_photos(self) -> KgzslError:

@@ -34,16 +34,23 @@ class Encoded:
 
 
 def encode(
-    photos: Photos, backbone: str, encoder: Callable[[], Encoder], unreadable: list[str]
+    photos: Photos,
+    backbone: str,
+    encoder: Callable[[], Encoder],
+    unreadable: list[str],
+    check: Callable[[Photo], Photo] | None = None,
 ) -> Iterator[Encoded]:
-    """The photos' features, in order. `encoder` is called only once a photo needs it."""
+    """The photos' features, in order. `encoder` is called only once a photo needs it.
+
+    Each thing that was given goes through `check`.
+    """
     given: Any = [photos] if _is_one(photos) else photos
     inputs: Iterator[Photo] = (_as_input(one, number) for number, one in enumerate(given, 1))
-    total = None
+    inputs, total = map(check, inputs) if check else inputs, None
     if isinstance(given, list | tuple):  # so a wrong path is found at once, and progress is known
         sources = list(inputs)
         inputs, total = iter(sources), sum(1 for _ in _photos(sources))
-    for is_saved, group in groupby(inputs, _is_feature_file):
+    for is_saved, group in groupby(inputs, is_feature_file):
         if is_saved:
             for file in group:
                 yield from _saved(Path(str(file)), backbone)
@@ -69,7 +76,7 @@ def _as_input(photo: Any, number: int) -> Photo:
     )
 
 
-def _is_feature_file(source: Photo) -> bool:
+def is_feature_file(source: Photo) -> bool:
     return isinstance(source, Path) and source.suffix.lower() in (".safetensors", ".npz")
 
 
@@ -77,7 +84,7 @@ def _photos(sources: Iterable[Photo]) -> Iterator[Photo]:
     return chain.from_iterable(
         find_photos([source]) if isinstance(source, Path) else [source]
         for source in sources
-        if not _is_feature_file(source)
+        if not is_feature_file(source)
     )
 
 

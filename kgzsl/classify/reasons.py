@@ -43,13 +43,13 @@ class Reasoner:
         self._explainer = Explainer(run.store, templates)
 
     def reasons(self, prediction: Prediction, features: Tensor) -> Reasons:
-        best, runner_up = prediction.guesses[0].ref, prediction.runner_up
+        best, runner_up = prediction.guesses[0].member, prediction.runner_up
         own = self._scorer.parts(features[None], best.node)
         contributions, remainder = self._listed(best, own)
         differences: list[Contribution] = []
         other_differences, picture = 0.0, io.BytesIO()
         if runner_up:
-            lead = own - self._scorer.parts(features[None], runner_up.ref.node)
+            lead = own - self._scorer.parts(features[None], runner_up.member.node)
             differences, other_differences = self._listed(best, lead)
         if prediction.photo is not None:
             frame = frame_of(self._encoder(), prediction.photo)
@@ -61,7 +61,7 @@ class Reasoner:
             differences,
             other_differences,
             measured=list(self._measured(prediction, contributions, remainder, differences)),
-            known=list(self._known(best, runner_up.ref if runner_up else None)),
+            known=list(self._known(best, runner_up.member if runner_up else None)),
             picture=picture.getvalue(),
         )
 
@@ -104,14 +104,16 @@ class Reasoner:
         remainder: float,
         differences: list[Contribution],
     ) -> Iterator[Sentence]:
-        best, runner_up = prediction.guesses[0], prediction.runner_up
+        # The scores are those of the members, where a candidate stands for its descendants.
+        best, runner_up = (
+            g and replace(g, ref=g.member) for g in (prediction.guesses[0], prediction.runner_up)
+        )
         refs = [part.ref for part in (best, runner_up, *contributions, *differences) if part]
         nouns = self._explainer.nouns.distinct(list(dict.fromkeys(refs)))
         places = [_hottest(part.heat) for part in contributions]
         for name in ["photo-score", *(["photo-lead"] if runner_up else [])]:
             text = self._explainer.templates.sentence(
-                name, best=best, runner_up=runner_up, fallback=prediction.fallback,
-                close_call=prediction.is_close_call, nouns=nouns, remainder=remainder,
+                name, best=best, runner_up=runner_up, nouns=nouns, remainder=remainder,
                 contributions=contributions, differences=differences, places=places,
             )  # fmt: skip
             yield Sentence("measurement", text, ())

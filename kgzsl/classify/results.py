@@ -1,8 +1,7 @@
-"""What `predict` returns, and the formats that it is rendered in."""
+"""What `predict` returns."""
 
 from __future__ import annotations
 
-import json
 from base64 import b64encode
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from pyoxigraph import Triple
 
-from kgzsl._util.render import csv_text, table_text, unknown_format
+from kgzsl.classify import formats
 from kgzsl.explain.explanation import Sentence
+from kgzsl.explain.nouns import definite
 from kgzsl.explain.wording import Templates
 from kgzsl.store import ClassRef, Run
-from kgzsl.store.results import rdf_text, rdflib_graph
+from kgzsl.store.results import rdflib_graph
 
 if TYPE_CHECKING:
     import pandas
@@ -23,15 +23,49 @@ if TYPE_CHECKING:
     from kgzsl.encoders.photos import Photo
 
 SEEN_CLASS = "seen class"
-_COLUMNS = ["image", "rank", "class", "label", "score"]
-_CLOSE_CALL = 0.03  # of the best score
+
+
+def percent(probability: float) -> str:
+    """Never rounded to certainty.
+
+    >>> percent(0.941), percent(0.9999), percent(0.001)
+    ('94%', '>99%', '<1%')
+    """
+    return (
+        ">99%" if probability >= 0.995 else "<1%" if probability < 0.005 else f"{probability:.0%}"
+    )
 
 
 @dataclass(frozen=True)
 class Guess:
+    """A candidate. Its probability includes its descendants'."""
+
     ref: ClassRef
     score: float
-    seen: bool  # whether the class had training photos
+    seen: bool  # whether the `member` had training photos
+    probability: float
+    member: (
+        ClassRef  # whose score it is: its own, or its best descendant's where it stands for them
+    )
+
+    def __str__(self) -> str:
+        return f"{self.ref.label} {self.score:.2f} ({percent(self.probability)})"
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The most specific class that is likely enough."""
+
+    ref: ClassRef
+    probability: float
+    is_broad: bool  # whether it is a category of several candidates
+    perhaps: Guess | None = None  # the likeliest guess within a broad answer
+
+    def __str__(self) -> str:
+        text = f"{self.ref.label} ({percent(self.probability)})"
+        if guess := self.perhaps:
+            return f"{text}, perhaps {definite(guess.ref.label)} ({percent(guess.probability)})"
+        return text
 
 
 @dataclass(frozen=True)
@@ -60,25 +94,31 @@ class Reasons:
 
 @dataclass(frozen=True)
 class Prediction:
-    """The best classes for one photo, the likeliest first."""
+    """The answer for one photo, and the candidates with the best scores."""
 
     image: Path  # for one in memory, its place among those given: "photo 2"
     guesses: list[Guess]
     runner_up: Guess | None = None
-    # In a close call between siblings: their parent.
-    fallback: ClassRef | None = None
+    answer: Answer | None = None  # None for "none of these"
     reasons: Reasons | None = None
     photo: Photo | None = field(default=None, repr=False, compare=False)  # None for saved features
 
     @property
     def label(self) -> str:
+        """That of the best guess, however unlikely it is."""
         return self.guesses[0].ref.label
 
     @property
-    def is_close_call(self) -> bool:
-        """Whether the best class's lead is too small to tell it from the runner-up."""
-        best = self.guesses[0].score
-        return bool(self.runner_up and best - self.runner_up.score < _CLOSE_CALL * abs(best))
+    def status(self) -> str:
+        return "none" if not self.answer else "broad" if self.answer.is_broad else "specific"
+
+    @property
+    def verdict(self) -> str:
+        return str(self.answer or "none of these")
+
+    def to_dict(self) -> dict[str, Any]:
+        """As in JSON."""
+        return formats.as_json(self)
 
 
 class Predictions(list[Prediction]):
@@ -100,81 +140,17 @@ class Predictions(list[Prediction]):
 
     def render(self, format: str = "table") -> str:
         """As `table`, `csv`, `json`, `turtle` or `jsonld`. `Report` makes a page of them."""
-        match format:
-            case "table" if any(each.reasons for each in self):
-                return self.templates.render("predictions.txt", predictions=self)
-            case "table":
-                rows = [row for each in self for row in _table_rows(each)]
-                return table_text(["image", "class", "score", "note"], rows)
-            case "csv":
-                return csv_text(_COLUMNS, self._rows())
-            case "json":
-                return json.dumps([_as_json(each) for each in self], ensure_ascii=False, indent=1)
-            case "turtle" | "jsonld":
-                return rdf_text(self.triples(), format)
-        raise unknown_format(format, "table, csv, json, turtle or jsonld")
+        return "\n".join(formats.lines(self, format, self.run, self.templates))
 
     def to_pandas(self) -> pandas.DataFrame:
         """A row for each guess, with the columns of the CSV."""
         import pandas
 
-        return pandas.DataFrame(self._rows(), columns=_COLUMNS)
+        rows = [row for each in self for row in formats.rows(each)]
+        return pandas.DataFrame(rows, columns=formats.COLUMNS)
 
     def triples(self) -> list[Triple]:
         return self.templates.triples("predictions.ttl", predictions=self, run=self.run)
 
     def to_rdflib(self) -> rdflib.Graph:
         return rdflib_graph(self.triples())
-
-    def _rows(self) -> list[list[Any]]:
-        return [
-            [str(each.image), rank, guess.ref.id, guess.ref.label, guess.score]
-            for each in self
-            for rank, guess in enumerate(each.guesses, 1)
-        ]
-
-
-def _table_rows(prediction: Prediction) -> list[list[Any]]:
-    rows = [
-        ["", g.ref.label, f"{g.score:.2f}", "seen class" if g.seen else ""]
-        for g in prediction.guesses
-    ]
-    rows[0][0] = str(prediction.image)
-    if prediction.fallback and prediction.runner_up:
-        rows[0][3] = (
-            f"or {prediction.runner_up.ref.label}: some kind of {prediction.fallback.label}"
-        )
-    return rows
-
-
-def _as_json(prediction: Prediction) -> dict[str, Any]:
-    entry: dict[str, Any] = {
-        "image": str(prediction.image),
-        "predictions": [_named(guess.ref) | {"score": guess.score} for guess in prediction.guesses],
-    }
-    if prediction.fallback:
-        entry["common_ancestor"] = _named(prediction.fallback)
-    if reasons := prediction.reasons:
-        runner_up = prediction.runner_up
-        entry["explanation"] = {
-            "contributions": [_part(part) | {"heat": part.heat} for part in reasons.contributions],
-            "remainder": round(reasons.remainder, 4),
-            "runner_up": runner_up
-            and _named(runner_up.ref)
-            | {
-                "score": runner_up.score,
-                "differences": [_part(part) for part in reasons.differences],
-                "remainder": round(reasons.other_differences, 4),
-            },
-            "measured": " ".join(sentence.text for sentence in reasons.measured),
-            "known": [sentence.to_dict() for sentence in reasons.known],
-        }
-    return entry
-
-
-def _named(ref: ClassRef) -> dict[str, Any]:
-    return {"class": ref.id, "label": ref.label}
-
-
-def _part(part: Contribution) -> dict[str, Any]:
-    return {"kind": part.kind} | _named(part.ref) | {"contribution": part.amount}

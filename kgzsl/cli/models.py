@@ -1,5 +1,6 @@
 """Commands that train a model and use it on photos."""
 
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from kgzsl import defaults
 from kgzsl._util.errors import some
 from kgzsl.cli.app import main
 from kgzsl.cli.options import (
+    candidate_options,
     device_option,
     format_option,
     labels_option,
@@ -18,7 +20,7 @@ from kgzsl.cli.options import (
     templates_option,
     with_store,
 )
-from kgzsl.store import KnowledgeStore, Run
+from kgzsl.store import KnowledgeStore
 
 
 @main.command(context_settings={"show_default": True})
@@ -94,37 +96,51 @@ def models() -> None:
 
 @main.command()
 @click.argument("photos", metavar="PHOTO_OR_DIR_OR_FEATURES...", nargs=-1, required=True)
-@click.option("--classes", metavar="A,B,C", help="The candidates. [default: all of the run's]")
+@candidate_options
 @click.option("--top", default=3, show_default=True, help="Classes to show for each photo.")
+@click.option("--sort-into", metavar="DIR", help="Link the photos into a folder for each answer.")
 @click.option("--explain", is_flag=True, help="Give the reasons for each photo's best class.")
 @format_option("table", "csv", "json", "turtle", "jsonld", "html")
 @templates_option
 @run_option
 @device_option
 @with_store
-def predict(store: KnowledgeStore, format: str, **options: Any) -> None:
-    """Name the classes of photos."""
-    if format != "html":
-        click.echo(kgzsl.predict(store, **options).render(format))
-        return
-    from kgzsl.web import Report, splits_scores
+def predict(store: KnowledgeStore, format: str, photos: tuple[str, ...], **options: Any) -> None:
+    """Name the classes of photos: as exactly as is likely enough, or "none of these"."""
+    from kgzsl.classify.formats import lines
 
-    options["explain"] |= splits_scores(Run(store, options["run"], quiet=True))
-    predictions = kgzsl.predict(store, **options)
-    click.echo(Report(store, predictions=predictions, templates=options["templates"]).html)
+    each = {name: options.pop(name) for name in ["top", "explain", "sort_into"]}
+    classifier = kgzsl.Classifier(store, **_given(options))
+    if format == "html":
+        each["explain"] |= classifier.decider.scorer.model.splits_scores
+        predictions = classifier.predict(photos, **each)
+        click.echo(kgzsl.Report(store, (), predictions, templates=options["templates"]).html)
+        return
+    stream = classifier.pipe(photos, **each)
+    first = list(islice(stream, 1))  # so that bad input prints nothing but its message
+    for line in lines(chain(first, stream), format, classifier.run, classifier.templates):
+        click.echo(line)
 
 
 @main.command()
 @click.argument("data", metavar="DIR_OR_FEATURES")
 @labels_option
 @click.option("--generalized", is_flag=True, help="Let the seen classes compete.")
+@click.option("--open", is_flag=True, help="Score the answers that `predict` gives.")
+@candidate_options
+@click.option("--plot", metavar="FILE", help="With --open: draw right against named.")
 @format_option("table", "json")
 @run_option
 @device_option
 @with_store
-def evaluate(store: KnowledgeStore, format: str, **options: Any) -> None:
+def evaluate(store: KnowledgeStore, format: str, plot: str | None, **options: Any) -> None:
     """Measure accuracy on a folder of class folders, or on a file of features."""
-    click.echo(kgzsl.evaluate(store, **options).render(format))
+    if plot and not options["open"]:
+        raise click.UsageError("--plot draws the answers' figures. Add --open.")
+    result = kgzsl.evaluate(store, **_given(options))
+    click.echo(result.render(format))
+    if plot:
+        result.plot(plot)
 
 
 @main.command()
@@ -137,3 +153,7 @@ def evaluate(store: KnowledgeStore, format: str, **options: Any) -> None:
 def embed(**options: Any) -> None:
     """Save the features of a folder of class folders, for `train`, `evaluate` and `predict`."""
     click.echo(kgzsl.embed(**options))
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value not in (None, ())}

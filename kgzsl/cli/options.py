@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from kgzsl import defaults
 from kgzsl.store import KnowledgeStore
 
 Command = Callable[..., None]
@@ -31,6 +32,27 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
     return click.option(
         "--format", type=click.Choice(formats), default=formats[0], show_default=True
     )
+
+
+def candidate_options(command: Command) -> Command:
+    """Add the options that choose a `Classifier`'s candidates, and its confidence."""
+    options = [
+        click.option(
+            "--classes",
+            metavar="A,B|FILE",
+            help="The candidates. Each stands for its descendants too. [default: all of the run's]",
+        ),
+        click.option("--under", metavar="CLASS", multiple=True, help="All classes under this one."),
+        click.option("--query", metavar="SPARQL|FILE", help="The classes that it selects."),
+        click.option(
+            "--confidence",
+            type=float,
+            help=f"The probability that an answer must reach. [default: {defaults.CONFIDENCE}]",
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 def assignments(

@@ -17,8 +17,8 @@ from kgzsl.experiments.features import FeatureFolder
 from kgzsl.experiments.figures import FIGURES, GENERALIZED
 from kgzsl.experiments.splits import DERIVED
 from kgzsl.learn.problem import Problem
-from kgzsl.learn.split import read_class_list
 from kgzsl.store import KnowledgeStore, Run
+from kgzsl.store.class_lists import read_class_list
 from kgzsl.store.runs import NEVER_TRAINED_ON, unseen_meaning
 from kgzsl.store.splits import read_split, split_names
 from kgzsl.store.vocab import wordnet_node

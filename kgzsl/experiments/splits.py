@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from kgzsl import defaults
 from kgzsl._util.errors import KgzslError
 from kgzsl.encoders.backbones import full_name, trained_wnids
-from kgzsl.learn.split import ClassList, head_classes, listed
+from kgzsl.learn.split import head_classes, listed
 from kgzsl.store import ClassRef, KnowledgeStore
+from kgzsl.store.class_lists import ClassList
 from kgzsl.store.splits import read_split, save_split
 
 Link = tuple[ClassRef, ClassRef]  # a seen class, and an unseen parent or child of it

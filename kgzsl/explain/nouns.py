@@ -13,6 +13,11 @@ from kgzsl.store.vocab import KG
 _PLURAL_ONLY = re.compile(r"\b(cattle|people|vermin|\w+[^aiosu\W]s|\w*[^i]es)$")
 
 
+def definite(name: str) -> str:
+    """With the definite article, which a name such as "Grevy's zebra" does not take."""
+    return name if re.match(r"[A-Z]\w+'s? |[Tt]he ", name) else f"the {name}"
+
+
 @dataclass(frozen=True)
 class Noun:
     """A class's name, as in "a kind of `name`", "`the` `is` …" and "both are `plural`"."""
@@ -24,8 +29,7 @@ class Noun:
 
     @property
     def the(self) -> str:
-        """With the definite article, which a name such as "Grevy's zebra" does not take."""
-        return self.name if re.match(r"[A-Z]\w+'s? |[Tt]he ", self.name) else f"the {self.name}"
+        return definite(self.name)
 
     @property
     def be(self) -> str:

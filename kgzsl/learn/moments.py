@@ -89,21 +89,30 @@ def ordinals(labels: Tensor, counts: Tensor) -> Tensor:
     return counts.long()[labels] + 1 + within[order.argsort()]
 
 
-def summarise(batches: Iterable[tuple[Tensor, Tensor]], classes: int) -> tuple[Moments, Examples]:
-    """The moments of some photos' unit features, and a random sample of each class's."""
-    least, most = _SAMPLE_PER_CLASS
-    each = min(max(_SAMPLE_ROWS // classes, least), most)
-    moments: Moments | None = None
-    sample: Examples | None = None
-    draws = torch.empty(0)  # a random number for each sampled photo; the lowest stay
-    generator = torch.Generator().manual_seed(0)
+class Sampler:
+    """Keeps a random sample of each class's photos as they pass."""
+
+    def __init__(self, classes: int) -> None:
+        least, most = _SAMPLE_PER_CLASS
+        self._each = min(max(_SAMPLE_ROWS // classes, least), most)
+        self._none_before = torch.zeros(classes)
+        self._generator = torch.Generator().manual_seed(0)
+        self._draws = torch.empty(0)  # a random number for each sampled photo; the lowest stay
+        self.sample: Examples | None = None
+
+    def add(self, features: Tensor, labels: Tensor) -> None:
+        earlier = [(self.sample.features, self.sample.labels)] if self.sample else []
+        new = torch.rand(len(labels), generator=self._generator)
+        pool = Examples.joined([*earlier, (normalize(features), labels)])
+        draws, order = torch.cat([self._draws, new]).sort()
+        kept = ordinals(pool.labels[order], self._none_before) <= self._each
+        self.sample = Examples(pool.features[order[kept]], pool.labels[order[kept]])
+        self._draws = draws[kept]
+
+
+def moments_of(batches: Iterable[tuple[Tensor, Tensor]], classes: int) -> Moments | None:
+    """Of the photos' unit features."""
+    moments = None
     for features, labels in batches:
-        features = normalize(features)
-        moments = (moments or Moments(classes, features.shape[1])).add(features, labels)
-        earlier = [(sample.features, sample.labels)] if sample else []
-        pool = Examples.joined([*earlier, (features, labels)])
-        draws, order = torch.cat([draws, torch.rand(len(labels), generator=generator)]).sort()
-        kept = ordinals(pool.labels[order], torch.zeros(classes)) <= each
-        sample, draws = Examples(pool.features[order[kept]], pool.labels[order[kept]]), draws[kept]
-    assert moments and sample, "the caller has checked that there are photos"
-    return moments, sample
+        moments = (moments or Moments(classes, features.shape[1])).add(normalize(features), labels)
+    return moments

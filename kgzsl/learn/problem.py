@@ -1,12 +1,10 @@
 """Set up a task from the store, and from labelled photos or a backbone's head."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import torch
 from pyoxigraph import NamedNode
-from torch import Tensor
 from torch.nn.functional import normalize
 
 from kgzsl import defaults
@@ -18,12 +16,13 @@ from kgzsl.datasets.folders import PhotoFolders
 from kgzsl.encoders.backbones import full_name, reads_text, trained_wnids
 from kgzsl.learn import split
 from kgzsl.learn.examples import fit_seen
-from kgzsl.learn.moments import summarise
-from kgzsl.learn.split import ClassList
+from kgzsl.learn.moments import moments_of
+from kgzsl.learn.photo_stream import PhotoStream
 from kgzsl.learn.task import Task
 from kgzsl.learn.vectors import NodeVectors, VectorOptions
-from kgzsl.model.training_photos import TrainingPhotos, class_digests, example_photos
+from kgzsl.model.training_photos import example_photos
 from kgzsl.store import ClassRef, KnowledgeStore
+from kgzsl.store.class_lists import ClassList
 from kgzsl.store.runs import unseen_meaning
 
 
@@ -77,14 +76,13 @@ class Problem:
             # What all rows share does not help to tell classes apart, and can dwarf what does.
             rows = rows - rows.mean(dim=0)
             return replace(task, classifiers=normalize(rows[[head[node] for node in seen]]))
-        sketches: list[TrainingPhotos] = []
-        model = fit_seen(self._batches(task, named, sketches), len(seen), keep_examples)
+        photos = PhotoStream(self.dataset, named, task, self.backbone_name)
+        model = fit_seen(photos, len(seen), keep_examples)
         return replace(
-            task,
+            photos.noted_in(task),
             classifiers=model.classifiers,
             whitening=model.whitening,
             examples=model.examples,
-            training_photos=TrainingPhotos.joined(sketches),
         )
 
     def prompt_task(self, store: KnowledgeStore) -> Task:
@@ -100,12 +98,11 @@ class Problem:
         task = replace(task, unseen=unseen)
         if not len(task.nodes):
             raise KgzslError("The store has no classes. Load a taxonomy, or WordNet.")
-        if shown.isdisjoint(seen):
+        if not self.dataset or shown.isdisjoint(seen):
             return task
-        sketches: list[TrainingPhotos] = []
-        moments, sample = summarise(self._batches(task, named, sketches), len(seen))
-        photos = TrainingPhotos.joined(sketches)
-        return replace(task, moments=moments, sample=sample, training_photos=photos)
+        photos = PhotoStream(self.dataset, named, task, self.backbone_name)
+        moments = moments_of(photos, len(seen))
+        return replace(photos.noted_in(task), moments=moments)
 
     @property
     def _pretrained_as(self) -> str:
@@ -153,22 +150,3 @@ class Problem:
             "Load WordNet, give your classes WordNet ids, train on photos, or use the default "
             "backbone, which needs none."
         )
-
-    def _batches(
-        self, task: Task, named: dict[str, ClassRef], sketches: list[TrainingPhotos]
-    ) -> Iterator[tuple[Tensor, Tensor]]:
-        """The seen classes' features and positions. Each batch also adds to `sketches`."""
-        assert self.dataset
-        seen = task.classes(task.seen)
-        position = {ref: number for number, ref in enumerate(seen)}
-        label = {name: position[ref] for name, ref in named.items() if ref in position}
-        keys, missing = class_digests(ref.node for ref in seen), set(label.values())
-        for features, names in self.dataset.batches(
-            label, "train", self.backbone_name, task.device
-        ):
-            labels = torch.tensor([label[name] for name in names])
-            sketches.append(TrainingPhotos.of(features, keys[labels]))
-            missing -= set(labels.tolist())
-            yield features, labels
-        if empty := [seen[number] for number in sorted(missing)]:
-            raise KgzslError(f"{self.data} has nothing to train {some(empty)} on. Add its photos.")

@@ -20,11 +20,13 @@ from kgzsl.model.scoring import digests
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.facts import FACTS, class_facts
 from kgzsl.store.runs import Setting
+from kgzsl.store.vocab import is_synset
 
 # Chosen on training photos; see docs/accuracy.md. A description that is all about looks says most.
 # A few clauses out of other prose, or a dictionary's gloss, say far less.
 _WEIGHTS = {"name": 0.5, "parent": 1.0, "description": 0.5, "attributes": 0.5}
 _CAPTION_WEIGHT = 2.5
+_DICTIONARY_NAME_WEIGHT = 2.0  # a backbone knows most of WordNet's names as they stand
 
 
 class Prompt(NamedTuple):
@@ -90,6 +92,7 @@ class Prompter:
             known = class_facts(store.classes, node)
             slots = vars(known) | {"picture": self._picture_of}
             weights = _WEIGHTS | ({"description": _CAPTION_WEIGHT} if known.is_caption else {})
+            weights |= {"name": _DICTIONARY_NAME_WEIGHT} if is_synset(node) else {}
             prompts = {}
             for fact in known.given(facts):
                 with template_errors(f"prompts/{fact}"):
@@ -97,8 +100,12 @@ class Prompter:
                 prompts[fact] = Prompt(text, weights[fact])
             yield prompts
 
-    def embed(self, prompts: Sequence[Mapping[str, Prompt]], device: torch.device) -> Prompts:
-        distinct = list(dict.fromkeys(each.text for own in prompts for each in own.values()))
+    def embed(
+        self, prompts: Sequence[Mapping[str, Prompt]], device: torch.device, others: Sequence[str]
+    ) -> Prompts:
+        """The first vectors are those of some `others`, which belong to no class."""
+        texts = (each.text for own in prompts for each in own.values())
+        distinct = list(dict.fromkeys([*others, *texts]))
         row_of = {text: row for row, text in enumerate(distinct)}
         rows = [[row_of[own[f].text] if f in own else 0 for f in FACTS] for own in prompts]
         weights = [[own[f].weight if f in own else 0.0 for f in FACTS] for own in prompts]

@@ -1,9 +1,8 @@
 """Decide which classes are seen and which unseen."""
 
 import os
-import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 import torch
 from pyoxigraph import NamedNode
@@ -12,17 +11,10 @@ from torch import Tensor
 
 from kgzsl._util.dgl import dgl
 from kgzsl._util.errors import KgzslError, some
-from kgzsl._util.paths import StrPath
-from kgzsl._util.progress import log
-from kgzsl._util.tables import column_key, read_lines
 from kgzsl.store import ClassRef, KnowledgeStore
+from kgzsl.store.class_lists import ClassList, read_class_list
 from kgzsl.store.names import UnknownClassError
 from kgzsl.store.vocab import wordnet_node
-
-# A file with one class a line, or the classes themselves.
-ClassList = StrPath | Iterable[str | ClassRef]
-
-_HEADING = re.compile(r"((un)?seen)?(class(es)?)?(names?|labels?|(wn)?ids?)?")
 
 
 def listed(store: KnowledgeStore, classes: ClassList) -> set[ClassRef]:
@@ -38,14 +30,6 @@ def listed(store: KnowledgeStore, classes: ClassList) -> set[ClassRef]:
     if not found:
         raise KgzslError(f"{classes} lists no class. Write one on each line.")
     return found
-
-
-def read_class_list(path: StrPath) -> list[str]:
-    """One class a line, without the heading that a spreadsheet's column has."""
-    lines = read_lines(path)
-    if lines and _HEADING.fullmatch(column_key(lines[0])):
-        log.warning("Taking %r as the heading of %s. For a class, give its id.", lines.pop(0), path)
-    return lines
 
 
 def head_classes(store: KnowledgeStore, wnids: Sequence[str]) -> dict[NamedNode, int]:

@@ -35,9 +35,8 @@ class Task:
     # learner that trains on photos, the photos' features before whitening.
     whitening: Whitening | None = None
     examples: Examples | None = None
-    # What a learner that starts from prompts gets in their place, if there are photos.
-    moments: Moments | None = None
-    sample: Examples | None = None
+    moments: Moments | None = None  # what a learner that starts from prompts gets instead
+    sample: Examples | None = None  # a few photos of each seen class, to hold out
     training_photos: TrainingPhotos | None = None
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -10,12 +11,13 @@ from kgzsl import defaults
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
 from kgzsl.encoders.backbones import reads_text
+from kgzsl.learn.calibration import calibration
 from kgzsl.learn.problem import Problem
 from kgzsl.learn.record import record
 from kgzsl.learn.registry import Learner, learner
-from kgzsl.learn.split import ClassList
 from kgzsl.learn.vectors import PROMPTS, VectorOptions
 from kgzsl.store import KnowledgeStore, Run
+from kgzsl.store.class_lists import ClassList
 from kgzsl.store.runs import Setting, save_run
 from kgzsl.store.splits import read_split
 
@@ -72,9 +74,6 @@ def train(
         if method.from_prompts
         else problem.task(store, keep_examples=method.trains_on_photos)
     )
-    with torch.random.fork_rng([task.device] if task.device.type == "cuda" else []):
-        torch.manual_seed(seed)
-        fit = method.learn(task, **settings)
     options: dict[str, Setting] = {
         "model": method.name,
         "backbone": problem.backbone_name,
@@ -85,7 +84,14 @@ def train(
         "seed": seed,
     }
     options |= {"data": Path(data).resolve().name} if data else {}
-    return save_run(store, name, record(task, fit, options | settings))
+    options |= settings
+    learn = partial(method.learn, **settings)
+    with torch.random.fork_rng([task.device] if task.device.type == "cuda" else []):
+        torch.manual_seed(seed)
+        fit = learn(task)
+        if not (fit.model and fit.model.gives_logits):
+            fit = replace(fit, found={**fit.found, **calibration(task, learn, options)})
+    return save_run(store, name, record(task, fit, options))
 
 
 def _choose(

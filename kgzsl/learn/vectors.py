@@ -123,10 +123,12 @@ class NodeVectors:
             return embed_sentences(list(map(self.text, classes)), self.encoder, self._device)
         return normalize(self._from_word_file(classes))
 
-    def prompts(self, nodes: Tensor, facts: Collection[str] = FACTS) -> Prompts:
+    def prompts(
+        self, nodes: Tensor, facts: Collection[str] = FACTS, others: Sequence[str] = ()
+    ) -> Prompts:
         assert self._prompter, "the caller has checked that the vectors are prompts"
         worded = self._prompter.word(self._store, self._nodes(nodes), facts)
-        return self._prompter.embed(list(worded), self._device)
+        return self._prompter.embed(list(worded), self._device, others)
 
     def _nodes(self, nodes: Tensor) -> list[NamedNode]:
         return [self._classes[node].node for node in nodes.tolist()]

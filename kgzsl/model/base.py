@@ -46,6 +46,11 @@ class Model(ABC):
         """Whether its learner can follow a change of the store without training again."""
         return False
 
+    @property
+    def gives_logits(self) -> bool:
+        """Whether a softmax of its scores is calibrated as it is."""
+        return False
+
     @abstractmethod
     def scores(self, features: Tensor) -> Tensor:
         """A row for each photo, with a column for each class."""
@@ -56,6 +61,10 @@ class Model(ABC):
 
     def parts(self, features: Tensor, column: int) -> Parts:
         raise NotImplementedError
+
+    def noun_leads(self, features: Tensor) -> Tensor:
+        """For each photo: by how many hundredths of a cosine a general noun beats every class."""
+        return torch.full([len(features)], -torch.inf)
 
     def arrays(self) -> dict[str, Tensor]:
         """All that `from_arrays` needs."""

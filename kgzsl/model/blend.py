@@ -12,6 +12,8 @@ from torch.nn.functional import normalize
 from kgzsl.model.base import Model, Parts
 from kgzsl.store.facts import FACTS
 
+_NEAR = 2.5  # times the spread: nearly all photos of a class, and hardly any of another subject
+
 
 @dataclass(frozen=True)
 class BlendModel(Model):
@@ -30,6 +32,7 @@ class BlendModel(Model):
     prompt_keys: Tensor  # a digest of each one's text
     prompt_rows: Tensor  # classes by `FACTS`: a row of `prompts`
     prompt_shares: Tensor  # classes by `FACTS`: each prompt's share of t, or 0 where it has none
+    noun_rows: Tensor  # the rows of `prompts` that are of general nouns
     text_weight: float
     photo_weight: float
     slope: float
@@ -39,6 +42,8 @@ class BlendModel(Model):
     transfer: Tensor  # classes by seen classes
     residuals: Tensor  # for each seen class: where its photos lie, beyond what its text foretells
     allowances: Tensor  # for each class: for how far its photos may lie from m
+    has_photos: Tensor  # for each class
+    spread: float  # the mean squared distance of a photo from its class's mean
 
     @property
     def width(self) -> int:
@@ -52,9 +57,22 @@ class BlendModel(Model):
     def takes_new_classes(self) -> bool:
         return True
 
+    @property
+    def gives_logits(self) -> bool:
+        return True
+
     def scores(self, features: Tensor) -> Tensor:
         weights, biases = self._classifiers
         return normalize(features) @ weights.T + biases
+
+    def noun_leads(self, features: Tensor) -> Tensor:
+        """No noun leads for a photo that lies among those of a class, whatever that is called."""
+        x, nouns = normalize(features), self.prompts[self.noun_rows].float()
+        leads = 100 * ((x @ nouns.T).amax(dim=1) - (x @ self._texts.T).amax(dim=1))
+        if not self.has_photos.any():
+            return leads
+        squares = torch.cdist(x, self.centre + self._expected[self.has_photos]).square()
+        return leads.masked_fill((squares < _NEAR * self.spread).any(dim=1), -torch.inf)
 
     def among(self, classes: Sequence[int]) -> Self:
         rows = list(classes)
@@ -64,6 +82,7 @@ class BlendModel(Model):
             prompt_shares=self.prompt_shares[rows],
             transfer=self.transfer[rows],
             allowances=self.allowances[rows],
+            has_photos=self.has_photos[rows],
         )
 
     def parts(self, features: Tensor, column: int) -> Parts:
@@ -82,12 +101,18 @@ class BlendModel(Model):
 
     @cached_property
     def _classifiers(self) -> tuple[Tensor, Tensor]:
-        texts = text_vectors(self.prompts, self.prompt_rows, self.prompt_shares)
         if not len(self.residuals):
-            return self.text_weight * texts, self.allowances
-        expected = self.slope * (texts - self.text_centre) + self.transfer @ self.residuals
-        pulls = self.photo_weight * directions(expected, self.precision)
-        return self.text_weight * texts + pulls, self.allowances - pulls @ self.centre
+            return self.text_weight * self._texts, self.allowances
+        pulls = self.photo_weight * directions(self._expected, self.precision)
+        return self.text_weight * self._texts + pulls, self.allowances - pulls @ self.centre
+
+    @cached_property
+    def _texts(self) -> Tensor:
+        return text_vectors(self.prompts, self.prompt_rows, self.prompt_shares)
+
+    @cached_property
+    def _expected(self) -> Tensor:
+        return self.slope * (self._texts - self.text_centre) + self.transfer @ self.residuals
 
 
 def directions(expected: Tensor, precision: Tensor) -> Tensor:

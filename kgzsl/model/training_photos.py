@@ -48,13 +48,20 @@ class TrainingPhotos:
         own = {"sketches": self.sketches, "sketch_classes": self.classes}
         return own if len(self.classes) else {}
 
-    def recognises(self, features: Tensor, node: NamedNode) -> Tensor:
-        """For each photo: whether it is one of the class's training photos."""
-        found, sketches = torch.zeros(len(features), dtype=torch.bool), _sketch(features)
-        own = self.sketches[self.classes == class_digests([node])].float()
-        for chunk in own.split(_CHUNK) if len(own) else ():
-            found |= torch.cdist(sketches.double(), chunk.double()).amin(dim=1) <= self._tolerance
+    def recognises(self, features: Tensor, nodes: Sequence[NamedNode]) -> Tensor:
+        """For each photo, and its class: whether it is one of that class's training photos."""
+        found, sketches = torch.zeros(len(features), dtype=torch.bool), _sketch(features).double()
+        classes = class_digests(nodes)
+        for key in classes[torch.isin(classes, self._distinct)].unique():
+            rows = classes == key
+            for chunk in self.sketches[self.classes == key].split(_CHUNK):
+                nearest = torch.cdist(sketches[rows], chunk.double()).amin(dim=1)
+                found[rows] |= nearest <= self._tolerance
         return found
+
+    @cached_property
+    def _distinct(self) -> Tensor:
+        return self.classes.unique()
 
     @cached_property
     def _tolerance(self) -> float:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from pyoxigraph import NamedNode
 
 from kgzsl.classify.metrics import Evaluation
-from kgzsl.classify.results import Contribution, Guess, Prediction, Reasons
+from kgzsl.classify.results import Contribution, Guess, Prediction, Reasons, percent
 from kgzsl.explain import Explanation
 from kgzsl.store import ClassRef, Imsc, KnowledgeStore, Run
 from kgzsl.store.vocab import class_id
@@ -75,7 +75,7 @@ class Content:
         }
 
     def _photo(self, prediction: Prediction) -> Json:
-        reasons, best = prediction.reasons, prediction.guesses[0].ref
+        reasons, best = prediction.reasons, prediction.guesses[0].member
         imscs = self._run.imscs(best.node) if self._run else []
         jpeg = (reasons and reasons.picture) or _thumbnail(prediction.photo)
         return {
@@ -83,13 +83,18 @@ class Content:
             "picture": f"data:image/jpeg;base64,{b64encode(jpeg).decode()}",
             "guesses": [self._guess(guess) for guess in prediction.guesses],
             "runnerUp": prediction.runner_up and self._guess(prediction.runner_up),
-            "fallback": prediction.fallback and self._number(prediction.fallback),
+            "answer": prediction.verdict,
+            "status": prediction.status,
             "family": self._family(best, imscs) if imscs else None,
             "reasons": reasons and self._reasons(reasons),
         }
 
     def _guess(self, guess: Guess) -> Json:
-        return {"class": self._number(guess.ref), "score": guess.score}
+        return {
+            "class": self._number(guess.ref),
+            "score": guess.score,
+            "probability": percent(guess.probability),
+        }
 
     def _reasons(self, reasons: Reasons) -> Json:
         return {

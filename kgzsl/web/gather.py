@@ -6,6 +6,7 @@ from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
 from kgzsl.explain import explain
 from kgzsl.store import KnowledgeStore, Run
+from kgzsl.store.class_lists import ClassList, named_classes
 from kgzsl.web.page import Report
 
 
@@ -16,7 +17,7 @@ def report(
     evaluate: StrPath | None = None,
     labels: StrPath | None = None,
     generalized: bool = False,
-    classes: Iterable[str] | None = None,
+    classes: ClassList | None = None,
     run: str | Run | None = None,
     templates: StrPath | None = None,
     device: str = "auto",
@@ -30,7 +31,7 @@ def report(
         raise KgzslError("--labels and --generalized apply to an evaluation. Give --evaluate DIR.")
     store = store.snapshot()
     trained = Run(store, run, quiet=True)  # `explain` gives the notice
-    refs = None if classes is None else trained.find_all(classes)
+    refs = None if classes is None else named_classes(classes, trained.find)
     # Photos come first, since a mistake in their paths should not wait for thousands of classes.
     evaluation = predictions = None
     if evaluate:

@@ -61,25 +61,25 @@ function known({ family, reasons }) {
       sentences.map(sentence), family && drawing(family)));
 }
 
+const STATUSES = { specific: "answer", broad: "broad answer", none: "no answer" };
+
 function photoView(photo) {
   const [best] = photo.guesses;
-  const guess = ({ class: number, score }) =>
-    html("li", {}, key(toneOf(number), classLink(number)), html("b", {}, fixed(score)));
+  const guess = ({ class: number, score, probability }) =>
+    html("li", {}, key(toneOf(number), classLink(number)), html("b", {}, probability), " ",
+      html("small", {}, `score ${fixed(score)}`));
   return [
-    html("p", { class: `kicker ${toneOf(best.class)}` }, `${toneOf(best.class)} class`, html("span", {}, photo.name)),
-    html("h1", {}, labelOf(best.class)),
-    photo.fallback !== null && html("p", { class: "gloss" },
-      `or ${labelOf(photo.runnerUp.class)}: some kind of ${labelOf(photo.fallback)}`),
+    html("p", { class: `kicker ${toneOf(best.class)}` }, STATUSES[photo.status], html("span", {}, photo.name)),
+    html("h1", {}, photo.answer),
     html("ol", { class: "guesses", "aria-label": "Scores" }, photo.guesses.map(guess)),
     photo.reasons
       ? measured(photo)
-      : [pictures(photo), note("This run's scores do not split into seen classes' parts.")],
+      : [pictures(photo), note("This run's scores do not split into parts.")],
     known(photo),
   ];
 }
 
 const photoItems = () => data.photos.map((photo, position) => {
-  const label = labelOf(photo.guesses[0].class);
-  const { name, picture } = photo;
+  const { name, picture, answer: label } = photo;
   return { id: `${position + 1}`, label, hint: name, picture, names: [label, name], more: "", view: () => photoView(photo) };
 });

@@ -7,7 +7,7 @@ its weights are the impressive seen classes.
 
 from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 
 import torch
 from torch import Tensor
@@ -15,7 +15,8 @@ from torch.nn.functional import normalize
 
 from kgzsl._util.errors import KgzslError
 from kgzsl.learn.linear import positive_shares
-from kgzsl.learn.methods.blend.process import Relations, expected_photos, precision
+from kgzsl.learn.methods.blend.nouns import noun_prompts, rival_nouns
+from kgzsl.learn.methods.blend.process import Relations, expected_photos, precision, spread
 from kgzsl.learn.methods.blend.settings import Settings, fit_settings
 from kgzsl.learn.methods.kernel.distances import ancestor_sets
 from kgzsl.learn.moments import Examples, Moments
@@ -47,7 +48,7 @@ def refit(task: Task, settings: Mapping[str, Setting]) -> Fit:
 
 
 def _learn(task: Task, facts: str, settings: Settings | None) -> Fit:
-    prompts = task.vectors.prompts(task.nodes, chosen_facts(facts))
+    prompts = task.vectors.prompts(task.nodes, chosen_facts(facts), noun_prompts())
     seen, texts = len(task.seen), prompts.means
     if not seen:
         return Fit(torch.empty(len(texts), 0), _DERIVATION, model=_from_text(prompts))
@@ -58,11 +59,8 @@ def _learn(task: Task, facts: str, settings: Settings | None) -> Fit:
         settings = fit_settings(relations, sample, int(is_leaf.sum()))
         found = asdict(settings)
     expected = expected_photos(relations, torch.arange(len(texts)), moments)
-    model = BlendModel(
-        prompts.vectors,
-        prompts.keys,
-        prompts.rows,
-        prompts.shares,
+    model = replace(
+        _from_text(prompts),
         text_weight=settings.text_weight,
         photo_weight=settings.photo_weight,
         slope=expected.slope,
@@ -72,6 +70,8 @@ def _learn(task: Task, facts: str, settings: Settings | None) -> Fit:
         transfer=expected.transfer,
         residuals=expected.residuals,
         allowances=settings.allowance * expected.variances,
+        has_photos=torch.arange(len(texts)) < seen,
+        spread=spread(moments),
     )
     return Fit(positive_shares(expected.transfer[seen:]), _DERIVATION, found=found, model=model)
 
@@ -83,6 +83,7 @@ def _from_text(prompts: Prompts) -> BlendModel:
         prompts.keys,
         prompts.rows,
         prompts.shares,
+        noun_rows=rival_nouns(prompts),
         text_weight=_TEXT_WEIGHT_ALONE,
         photo_weight=0.0,
         slope=0.0,
@@ -92,6 +93,8 @@ def _from_text(prompts: Prompts) -> BlendModel:
         transfer=torch.empty(classes, 0),
         residuals=torch.empty(0, len(zero)),
         allowances=torch.zeros(classes),
+        has_photos=torch.zeros(classes, dtype=torch.bool),
+        spread=0.0,
     )
 
 

@@ -74,18 +74,26 @@ def expected_photos(relations: Relations, classes: Tensor, moments: Moments) -> 
     variances = relations.OF_ITSELF - (transfer * related).sum(dim=1)
     residuals = means - slope * texts
     # A class is told by its direction from the centre, so that must not be its own mean.
-    shift = (relations.texts[classes].mean(dim=0) - text_centre) / (
-        1 + len(shown) / _CENTRE_CLASSES
-    )
+    shift = relations.texts[classes].mean(dim=0) - text_centre
+    shift *= _CENTRE_CLASSES / (_CENTRE_CLASSES + len(shown))
     centre, text_centre = centre + slope * shift, text_centre + shift
     return Expectation(centre, text_centre, slope, residuals, transfer, variances)
 
 
+def spread(moments: Moments) -> float:
+    """The mean squared distance of a photo from its class's mean."""
+    squares = float(moments.scatter.trace()) + _SPREAD_PHOTOS * _USUAL_SPREAD
+    return squares / (_freedom(moments) + _SPREAD_PHOTOS)
+
+
 def precision(moments: Moments, shrinkage: float) -> Tensor:
     """The inverse covariance within a class, which is shrunk towards equal variances."""
-    scatter, width = moments.scatter, moments.sums.shape[1]
-    freedom = float(moments.counts.sum() - moments.counts.count_nonzero())
-    spread = (scatter.trace() + _SPREAD_PHOTOS * _USUAL_SPREAD) / (freedom + _SPREAD_PHOTOS)
+    freedom, width = _freedom(moments), moments.sums.shape[1]
     trust = (1 - shrinkage) * freedom / (freedom + _COVARIANCE_PHOTOS)
-    covariance = trust * scatter / max(freedom, 1) + (1 - trust) * spread / width * torch.eye(width)
+    equal = spread(moments) / width * torch.eye(width)
+    covariance = trust * moments.scatter / max(freedom, 1) + (1 - trust) * equal
     return torch.cholesky_inverse(torch.linalg.cholesky(covariance.float()))
+
+
+def _freedom(moments: Moments) -> float:
+    return float(moments.counts.sum() - moments.counts.count_nonzero())

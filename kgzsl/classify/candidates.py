@@ -1,0 +1,80 @@
+"""Which classes a photo may be given, and which compete with them."""
+
+from dataclasses import dataclass
+
+from pyoxigraph import NamedNode
+
+from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.paths import StrPath
+from kgzsl.classify.hierarchy import Hierarchy
+from kgzsl.store import ClassRef, Run
+from kgzsl.store.class_lists import ClassList, named_classes
+from kgzsl.store.vocab import is_synset
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """An answer is one of the `choices`, or a category above some."""
+
+    choices: set[NamedNode]
+    # The run's classes that share out the probability: those at or under the choices.
+    outcomes: list[NamedNode]
+    rivals: list[NamedNode]  # its classes that are neither under a choice nor above one
+
+
+def choose_candidates(
+    run: Run,
+    hierarchy: Hierarchy,
+    classes: ClassList | None = None,
+    under: ClassList = (),
+    query: StrPath | None = None,
+) -> Candidates:
+    """The `classes` and those that a `query` selects, and all that lie `under` some.
+
+    With none of these, all classes of the run.
+    """
+    named = [] if classes is None else named_classes(classes, run.find)
+    several = [under] if isinstance(under, str | ClassRef) else under
+    roots = named_classes(several, run.find) if several else []
+    refs = [*named, *roots]
+    if empty := [ref for ref in refs if hierarchy.below([ref.node]).isdisjoint(run.classes)]:
+        raise KgzslError(
+            f"The run {run.name} has no classifier for {some(empty)}, or for any class under it. "
+            "Train again with them."
+        )
+    chosen = {ref.node for ref in named} | hierarchy.below(ref.node for ref in roots)
+    chosen |= _selected(run, hierarchy, query) if query else set()
+    chosen = chosen or set(run.classes)
+    members = hierarchy.below(chosen) & run.classes.keys()
+    outcomes = [node for node in run.classes if node in members]
+    related = hierarchy.above(outcomes)
+    return Candidates(
+        chosen & related,
+        [node for node in outcomes if not _is_only_a_category(run, hierarchy, node)],
+        [
+            node
+            for node in run.classes
+            if node not in related and not _is_only_a_category(run, hierarchy, node)
+        ],
+    )
+
+
+def _is_only_a_category(run: Run, hierarchy: Hierarchy, node: NamedNode) -> bool:
+    """Whether every photo of a class is of one of its members, which then share its probability.
+
+    That is not so where the class has photos of its own, where a single member can hardly be all
+    of it, or in WordNet, whose only kinds of lion are the lioness, the lionet and the lion cub.
+    """
+    members = [child for child in hierarchy.children.get(node, ()) if child in run.classes]
+    if len(members) < 2 or run.is_seen(node) or is_synset(node):
+        return False
+    return node not in hierarchy.below(members)  # in a cycle, no class would be left
+
+
+def _selected(run: Run, hierarchy: Hierarchy, query: StrPath) -> set[NamedNode]:
+    result = run.store.query(query)
+    column = "class" if "class" in result.columns else next(iter(result.columns), "")
+    known = {node.value: node for node in hierarchy.above(run.classes)}
+    if found := {known[iri] for row in result if (iri := row.get(column)) in known}:
+        return found
+    raise KgzslError(f"The query selects no class of the run {run.name}. Select some as ?class.")

@@ -1,0 +1,129 @@
+"""From a photo's scores to its answer. `predict` and `evaluate` both decide here."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from pyoxigraph import NamedNode
+from scipy.sparse import csr_array
+from torch import Tensor
+
+from kgzsl.classify.candidates import Candidates
+from kgzsl.classify.hierarchy import Hierarchy
+from kgzsl.classify.scorer import Scorer
+from kgzsl.model.calibration import unit_of
+from kgzsl.model.stored import load_model
+from kgzsl.store import Run
+from kgzsl.store.vocab import OWL, is_synset
+
+ANYTHING = OWL.Thing  # stands above the candidates where the store has no class that does
+
+# Among few classes, a score is a logit. Among thousands with no photos, many score high by chance:
+# so the softmax gets sharper, and a class's parent and grandparent get a say in its logit. Each
+# pair is for few classes and for many. They were chosen on training photos; see docs/accuracy.md.
+_CROWD = (25, 4000)
+_SHARPNESS = (1.0, 3.0)
+_PARENT_SAY = (0.0, 0.18)
+_GRANDPARENT_SAY = (0.0, 0.13)
+# By how much a general noun must beat every candidate's text, in hundredths of a cosine.
+_NOUN_LEAD = (4.0, 0.5)
+_RIVAL_LEAD = 2.0  # by how much another class of the run must beat every candidate, as a logit
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """For each of some photos."""
+
+    scores: Tensor  # of the outcomes
+    probabilities: Tensor  # of `Decider.classes`, given that the photo is of a candidate
+    is_none: Tensor
+
+
+class Decider:
+    def __init__(self, run: Run, hierarchy: Hierarchy, candidates: Candidates) -> None:
+        model, outcomes = load_model(run), candidates.outcomes
+        self.scorer = Scorer(run, outcomes, model)
+        is_whole = len(outcomes) == len(run.classes)
+        self._whole = self.scorer if is_whole else Scorer(run, list(run.classes), model)
+        self._run = run
+        self._own = torch.tensor([run.classes[node] for node in outcomes])
+        self._rivals = torch.tensor([run.classes[n] for n in candidates.rivals], dtype=torch.long)
+        self._parents = _parent_means(run, hierarchy)
+        self._unseen = sum(not run.is_seen(node) for node in outcomes)
+
+        answerable = hierarchy.above(candidates.choices)
+        lineages = [{ANYTHING, *hierarchy.above([node]) & answerable} for node in outcomes]
+        sizes = Counter(node for lineage in lineages for node in lineage)
+        depths = {node: len(hierarchy.above([node])) for node in sizes} | {ANYTHING: 0}
+        # The most specific first. Of equivalents, the user's own class comes before the synset.
+        self.classes = sorted(sizes, key=lambda n: (sizes[n], -depths[n], is_synset(n), n.value))
+        self.columns = {node: column for column, node in enumerate(self.classes)}
+        members = [[self.columns[node] for node in lineage] for lineage in lineages]
+        self._members = _indicators(members, len(self.classes))
+        self._hierarchy = hierarchy
+        self._choices = [min(lineage, key=self.columns.__getitem__) for lineage in lineages]
+        self._broad = {
+            node
+            for lineage, choice in zip(lineages, self._choices, strict=True)
+            for node in lineage
+            if depths[node] < depths[choice] and not run.is_seen(node)
+        }
+
+    def __call__(self, features: Tensor) -> Decisions:
+        scores = self.scorer(features)
+        everything = scores if self._whole is self.scorer else self._whole(features)
+        unit = unit_of(self._run, self.scorer.model, everything)
+        own, parents = everything[:, self._own], self._of_parents(everything)
+        logits = scores + self._crowded(_PARENT_SAY) * (parents[:, self._own] - own)
+        logits += self._crowded(_GRANDPARENT_SAY) * (self._of_parents(parents)[:, self._own] - own)
+        shares = (self._crowded(_SHARPNESS) * logits / unit).double().softmax(dim=1)
+        is_none = self.scorer.model.noun_leads(features) > self._crowded(_NOUN_LEAD)
+        if len(self._rivals):
+            lead = everything[:, self._rivals].amax(dim=1) - own.amax(dim=1)
+            is_none |= lead / unit[:, 0] > _RIVAL_LEAD
+        probabilities = torch.from_numpy(shares.numpy() @ self._members).clamp(max=1)
+        return Decisions(scores, probabilities, is_none)
+
+    def answer(self, probabilities: Tensor, confidence: float) -> NamedNode:
+        """The most specific class that reaches the confidence, or the likeliest of several."""
+        columns = torch.where(probabilities >= confidence - 1e-9)[0].tolist()
+        narrowest: list[int] = []
+        broader: set[NamedNode] = set()
+        for column in columns:
+            if (node := self.classes[column]) not in broader:
+                narrowest.append(column)
+                broader |= {ANYTHING, *self._hierarchy.above([node])}
+        return self.classes[max(narrowest, key=lambda column: probabilities[column].item())]
+
+    def choice_for(self, outcome: int) -> NamedNode:
+        """The most specific candidate that an outcome is, or lies under."""
+        return self._choices[outcome]
+
+    def is_broad(self, node: NamedNode) -> bool:
+        """Whether an answer stops at a category. A class with photos of its own is none."""
+        return node in self._broad
+
+    def _of_parents(self, scores: Tensor) -> Tensor:
+        return torch.from_numpy((self._parents @ scores.numpy().T).T)
+
+    def _crowded(self, ends: tuple[float, float]) -> float:
+        """A constant's value for this many classes with no photos, by their logarithm."""
+        return float(np.interp(math.log(self._unseen or 1), np.log(_CROWD), ends))
+
+
+def _parent_means(run: Run, hierarchy: Hierarchy) -> csr_array:
+    """The map from the run's scores to each class's parents' mean, or its own where it has none."""
+    parents = (
+        [run.classes[p] for p in hierarchy.parents.get(node, ()) if p in run.classes] or [column]
+        for node, column in run.classes.items()
+    )
+    links = _indicators(list(parents), len(run.classes))
+    return csr_array(links / links.sum(axis=1)[:, None])
+
+
+def _indicators(rows: list[list[int]], width: int) -> csr_array:
+    columns = [column for row in rows for column in row]
+    starts = np.cumsum([0, *map(len, rows)])
+    return csr_array((np.ones(len(columns), np.float32), columns, starts), (len(rows), width))
