@@ -62,7 +62,9 @@ def rdf(
     type=float,
     help="The strength from which a class has an attribute. [default: AwA's own rule, else 0.5]",
 )
-@click.option("--scale", type=float, help="The full strength. [default: 1, 5, 10 or 100]")
+@click.option(
+    "--scale", type=float, help="The full strength of every column. [default: each column's own]"
+)
 @with_store
 def attributes(
     store: KnowledgeStore,

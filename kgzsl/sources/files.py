@@ -10,6 +10,7 @@ from pathlib import Path
 from pyoxigraph import NamedNode, Triple
 
 from kgzsl._util.traversal import grouped
+from kgzsl.sources.mentions import stored_mentions
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.keys import name_key
 from kgzsl.store.origins import Place, digest, file_iri, path_in, place_of
@@ -54,9 +55,12 @@ def earlier_load(
     if same or not files:
         return same
     subjects, disk = _subjects(triples), _Disk()
+    named = stored_mentions(store) if kind == "attributes" else {}
 
     def evidence(file: LoadedFile) -> tuple[int, int, float]:
         old = _subjects(t for graph in file.graphs.values() for t in store.triples(graph))
+        # The classes that its names were matched to may have IRIs that tell nothing.
+        old |= {name_key(m.words or m.name) for g in file.graphs.values() for m in named.get(g, ())}
         shared = len(old & subjects) / max(min(len(old), len(subjects)), 1)
         signs = [_moved_with_store(store, file, path, disk), not disk.has_other(file.place, path)]
         return (

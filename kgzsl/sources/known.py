@@ -3,17 +3,20 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property
 from itertools import count
 
-from pyoxigraph import Literal, NamedNode, Triple
+from pyoxigraph import Literal, NamedNode
 
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.traversal import grouped
+from kgzsl.sources.mentions import new_class as new_class
+from kgzsl.sources.mentions import stored_mentions
 from kgzsl.store import ClassRef, KnowledgeStore
-from kgzsl.store.keys import identity_key, name_key
-from kgzsl.store.names import Sense, UnknownClassError, called, choose, forms
+from kgzsl.store.keys import identity_key, may_mean, name_key
+from kgzsl.store.names import Sense, UnknownClassError, called, choose, singulars, unqualified
 from kgzsl.store.origins import pathless
-from kgzsl.store.vocab import OWL, PREFIXES, RDF, RDFS, english, mint, wordnet_node
+from kgzsl.store.vocab import KG, OWL, PREFIXES, is_synset, mint, wordnet_node
 
 _ATTRIBUTE_SOURCES = mint("graph", "attributes").value + ":"
 _OWN_CLASSES = mint("class").value + ":"
@@ -22,20 +25,36 @@ _OWN_CLASSES = mint("class").value + ":"
 class KnownClasses:
     """The store's classes, without what an earlier load of `graph` added.
 
-    A class that only attribute files declare does not count either: it stands in for one that
-    was missing, and must not keep a later load from finding that.
+    A class that tables only mention does not count either: it stands in for one that was missing,
+    and must not keep a later match from finding that. Only attributes see a taxonomy's top classes.
 
     `names` are all that the table uses. A class that has exactly one of them is not taken for
-    another, so a table with both Bär and Bar has two classes.
+    another, so a table with both Bär and Bar has two classes. Unless `quiet`, a notice says
+    where one of several senses won.
     """
 
-    def __init__(self, store: KnowledgeStore, graph: NamedNode, names: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        store: KnowledgeStore,
+        graph: NamedNode,
+        names: Iterable[str] = (),
+        quiet: bool = False,
+    ) -> None:
+        self._quiet = quiet
         self._names = set(map(identity_key, names))
         self._store = store.snapshot() if store.exists else None
         stored = self._store.graphs() if self._store else ()
+        self.has_wordnet = mint("graph", "wordnet") in stored
         self._graph = graph = next((name for name in stored if pathless(name) == graph), graph)
         added = self._store.select("attributes/spellings", graph=graph) if self._store else ()
         self._added = {(row["class"], name_key(row["spelling"].value)) for row in added}
+        mentions = stored_mentions(self._store) if self._store else {}
+        self._mentioned = {
+            (source, mention.node)
+            for source, its in mentions.items()
+            for mention in its
+            if not (mention.label and is_attribute_source(graph))
+        }
 
     def __contains__(self, node: NamedNode) -> bool:
         return self._store is not None and node in self._store.classes
@@ -58,7 +77,7 @@ class KnownClasses:
 
     def by_name(self, name: str) -> tuple[ClassRef, int] | None:
         """The class that a name means, and how many senses it has. A user's own class wins."""
-        for form in forms(name):
+        for form in [name, *singulars(name)]:
             key = name_key(form)
             senses = called(form, self.senses(key))
             if name_key(name) == key:  # a plural may well stand beside its singular
@@ -66,8 +85,20 @@ class KnownClasses:
             if senses:
                 refs = (sense.ref for sense in senses)
                 own = {ref.node for ref in refs if _is_own(ref.node) and name_key(ref.label) == key}
-                return choose(name, key, senses, prefer=own), len(senses)
+                return choose(name, key, senses, own, self._quiet), len(senses)
         return None
+
+    def by_bare_name(self, name: str) -> tuple[ClassRef, int] | None:
+        """As `by_name`, among the classes that are called `name` and a bracket."""
+        labels = self._qualified.get(name_key(name), ())
+        fitting = (label for label in labels if may_mean(name, unqualified(label)))
+        senses = {s.ref: s for one in fitting for s in called(one, self.senses(name_key(one)))}
+        if not senses:
+            return None
+        return choose(name, name_key(name), list(senses.values()), (), self._quiet), len(senses)
+
+    def names(self, node: NamedNode) -> list[str]:
+        return self._store.classes.names(node) if self._store else []
 
     def own(self, name: str) -> NamedNode:
         """The IRI of the user's own class of this name: the one that it has, or else a free one."""
@@ -77,7 +108,7 @@ class KnownClasses:
         """The label of the class that `name` found, unless that is exactly one of its names."""
         if not self._store or self.is_id(name):
             return None
-        names = self._store.classes.names(node)
+        names = self.names(node)
         return None if identity_key(name) in map(identity_key, names) else names[0]
 
     def parents_elsewhere(self, node: NamedNode) -> dict[NamedNode, str]:
@@ -100,14 +131,27 @@ class KnownClasses:
         exact = set(map(identity_key, sense.names))
         return identity_key(name) not in exact and not exact.isdisjoint(self._names)
 
+    @cached_property
+    def _qualified(self) -> dict[str, list[str]]:
+        rows = self._store.select("store/qualified-labels") if self._store else ()
+        labels = {row["label"].value for row in rows}
+        return grouped((name_key(unqualified(label)), label) for label in labels)
+
     def _stands_in(self, node: NamedNode) -> bool:
-        if not self._store or not _is_own(node):
+        if not self._store or is_synset(node):
             return False
-        rows = self._store.select("attributes/declared-in", **{"class": node})
-        graphs = {row["graph"] for row in rows}
-        return bool(graphs) and all(
-            graph == self._graph or graph.value.startswith(_ATTRIBUTE_SOURCES) for graph in graphs
+        # An RDF file need not declare its classes, but the graph derived from it does.
+        kind = OWL.Class if _is_own(node) else KG.Class
+        rows = self._store.select("attributes/declared-in", kind=kind, **{"class": node})
+        graphs = (NamedNode(row["graph"].value.removesuffix("/derived")) for row in rows)
+        return all(
+            graph == self._graph or is_attribute_source(graph) or (graph, node) in self._mentioned
+            for graph in graphs
         )
+
+
+def is_attribute_source(graph: NamedNode) -> bool:
+    return graph.value.startswith(_ATTRIBUTE_SOURCES)
 
 
 def added_class(store: KnowledgeStore, name: str) -> tuple[NamedNode, NamedNode]:
@@ -142,10 +186,6 @@ def _own_class_in(store: KnowledgeStore | None, name: str) -> NamedNode:
 
 def _is_own(node: NamedNode) -> bool:
     return node.value.startswith(_OWN_CLASSES)
-
-
-def new_class(node: NamedNode, label: str) -> list[Triple]:
-    return [Triple(node, RDF.type, OWL.Class), Triple(node, RDFS.label, english(label))]
 
 
 def synset(wnid: str, name: str) -> NamedNode:

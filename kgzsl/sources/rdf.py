@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 from xml.parsers import expat
 
 import pyoxigraph as ox
@@ -18,13 +18,14 @@ from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import log
 from kgzsl.sources import owl
 from kgzsl.sources.importing import Import, Incoming, OnClash
-from kgzsl.sources.source import LoadReport, Source, derive, write
+from kgzsl.sources.literals import literal
+from kgzsl.sources.source import LoadReport, Source, derive, write, write_classes
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.backups import Graphs, by_graph
 from kgzsl.store.export import restore_arrays
 from kgzsl.store.origins import file_iri
 from kgzsl.store.syntax import is_gzipped, syntax_of
-from kgzsl.store.vocab import KG, RDF
+from kgzsl.store.vocab import KG
 
 MAX_UNPACKED = 2**30
 MAX_ENTITY = 10_000  # bytes; ontologies use XML entities for namespaces
@@ -56,7 +57,7 @@ def load_rdf(
     notices: list[str | None] = [
         f"Removed {name}: its file no longer has it" for name in dropped.values()
     ]
-    with store.write() as transaction:
+    with write_classes(store) as transaction:
         for name in dropped:
             transaction.remove(name)
         for graph, extra, report in zip(graphs, derived, reports, strict=True):
@@ -119,16 +120,14 @@ def _quads(content: bytes, syntax: ox.RdfFormat, base: ox.NamedNode) -> list[ox.
     parse = partial(ox.parse, content, syntax, base_iri=base.value, rename_blank_nodes=True)
     if b"langString" not in content:
         return list(parse())
-    quads = [
-        ox.Quad(s, p, ox.Literal(o.value) if _lacks_language(o) else o, graph)
-        for s, p, o, graph in parse(lenient=True)
-    ]
+    quads = [ox.Quad(s, p, _mended(o), graph) for s, p, o, graph in parse(lenient=True)]
     plain = ox.RdfFormat.N_QUADS  # parsing that finds the other faults that leniency let pass
     return list(ox.parse(ox.serialize(quads, format=plain) or b"", plain))
 
 
-def _lacks_language(term: object) -> bool:
-    return isinstance(term, ox.Literal) and term.datatype == RDF.langString and not term.language
+def _mended(term: Any) -> Any:
+    is_untagged = isinstance(term, ox.Literal) and not term.language
+    return literal(term.value, None, term.datatype.value) if is_untagged else term
 
 
 def _limit_entities(path: Path, content: bytes) -> None:

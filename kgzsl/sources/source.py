@@ -1,6 +1,7 @@
 """Save a source: its own triples in one graph, and what is derived from them in a second."""
 
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from pathlib import Path
@@ -10,6 +11,7 @@ from pyoxigraph import BlankNode, NamedNode, Triple
 from kgzsl._util.errors import some
 from kgzsl._util.progress import log
 from kgzsl.sources.files import LoadedFile, earlier_load, loaded_files
+from kgzsl.sources.mentions import stored_mentions
 from kgzsl.sources.naming import naming_triples
 from kgzsl.sources.statements import english_texts
 from kgzsl.sources.text import plural_triples, text_triples
@@ -108,10 +110,28 @@ def save(store: KnowledgeStore, source: Source, text: bool = True) -> None:
     derived = derive(source, text)
     if source.file and not source.former:
         warn_of_namesakes(store, source.kind, source.file)
-    with store.write() as transaction:
+    with write_classes(store, source.graph) as transaction:
         notice = write(transaction, source, chain(source.triples, source.about()), derived)
     if notice:
         log.warning("%s", notice)
+
+
+@contextmanager
+def write_classes(store: KnowledgeStore, matched: NamedNode | None = None) -> Iterator[Transaction]:
+    """A write that may change the classes. Within it, the stored tables are matched to them again.
+
+    `matched` is a source that has just been matched.
+    """
+    if not stored_mentions(store).keys() - {matched}:
+        with store.write() as transaction:
+            yield transaction
+        return
+    from kgzsl.sources.rematching import rematch  # it imports the readers, which import this
+
+    with store.staged() as draft:
+        with draft.write() as transaction:
+            yield transaction
+        rematch(draft, but=matched)
 
 
 def write(

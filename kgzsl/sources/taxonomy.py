@@ -15,6 +15,8 @@ from kgzsl._util.paths import StrPath
 from kgzsl._util.tables import read_records
 from kgzsl._util.traversal import grouped
 from kgzsl.sources.known import KnownClasses, new_class, own_class, synset
+from kgzsl.sources.mentions import Mention
+from kgzsl.sources.parents import match_parent
 from kgzsl.sources.source import LoadReport, file_source, located, save
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.keys import identity_key, name_key
@@ -42,26 +44,19 @@ def load_taxonomy(store: KnowledgeStore, path: StrPath) -> LoadReport:
     rows = grouped((own(record["name"]), record) for record in records)
     triples = {triple for node, its in rows.items() for triple in _describe(path, node, its)}
     parents: Parents = defaultdict(dict)
-    tops: dict[NamedNode, str] = {}
-    respelt: dict[str, str] = {}
-    for record in records:
-        if name_key(name := record["parent"]):
-            parent = own(name)
-            if parent not in rows:
-                if existing := _existing(known, name):
-                    parent = existing
-                    if label := known.other_spelling(name, parent):
-                        respelt[name] = f"{name} as {label}"
-                else:
-                    triples.update(new_class(parent, tops.setdefault(parent, name)))
-            parents[own(record["name"])].setdefault(parent, name)
+    mentions = []
+    for parent, its in grouped(
+        (own(r["parent"]), r) for r in records if name_key(r["parent"])
+    ).items():
+        name, children = its[0]["parent"], sorted({own(record["name"]).value for record in its})
+        if parent not in rows:
+            mentions.append(match_parent(known, Mention(name, children=tuple(children))))
+        for child in map(NamedNode, children):
+            parents[child].setdefault(parent if parent in rows else mentions[-1].node, name)
+    triples.update(*(mention.triples(source.graph) for mention in mentions))
     _refuse_cycles(path, parents, rows)
     triples |= {Triple(child, RDFS.subClassOf, p) for child in parents for p in parents[child]}
-    notes = [f"{len(rows) + len(tops):,} classes"]
-    if tops:
-        notes.append(f"These parents are new top classes: {some(tops.values())}")
-    if respelt:
-        notes.append(f"Took the parents {some(respelt.values())}. Give one a row to keep it apart.")
+    notes = list(_parent_notes(known, len(rows), mentions))
     if several := list(_with_several_parents(known, rows, parents)):
         notes.append(
             f"These names are one class each, with several parents: {some(several)}. To keep "
@@ -114,13 +109,20 @@ def _describe(path: StrPath, node: NamedNode, records: list[Record]) -> Iterator
         yield from (Triple(node, SKOS.altLabel, english(other)) for other in synonyms if other)
 
 
-def _existing(known: KnownClasses, name: str) -> NamedNode | None:
-    if not known.is_id(name):
-        found = known.by_name(name)
-        return found[0].node if found else None
-    if (node := known.by_id(name)) not in known:
-        raise KgzslError(f"The parent {name} is not in the store. Run `kgzsl load wordnet` first.")
-    return node
+def _parent_notes(known: KnownClasses, rows: int, mentions: list[Mention]) -> Iterator[str]:
+    tops = [mention.label for mention in mentions if mention.label]
+    found = [mention for mention in mentions if not mention.label]
+    yield f"{rows + len(tops):,} classes"
+    if tops:
+        yield f"These parents are new top classes: {some(tops)}"
+    if respelt := [
+        f"{mention.name} as {label}"
+        for mention in found
+        if (label := known.other_spelling(mention.name, mention.node))
+    ]:
+        yield f"Took the parents {some(respelt)}. Give one a row to keep it apart."
+    if unloaded := [mention.name for mention in found if mention.node not in known]:
+        yield f"These parents get their names from `kgzsl load wordnet`: {some(unloaded)}"
 
 
 def _with_several_parents(known: KnownClasses, rows: Rows, parents: Parents) -> Iterator[str]:

@@ -73,7 +73,12 @@ def forms(name: str) -> Iterator[str]:
     """What to try for a name: as typed, without a data set's numbering, then as a singular."""
     yield name
     yield (bare := _NUMBERING.sub("", name))
-    bare = bare.casefold().rstrip(" _.,;:\"')")
+    yield from singulars(bare)
+
+
+def singulars(name: str) -> Iterator[str]:
+    """What a name may be the plural of."""
+    bare = name.casefold().rstrip(" _.,;:\"')")
     for plural, singular in _PLURAL_ENDINGS:
         stem = bare.removesuffix(plural)
         if stem != bare and not stem[-1:].isdigit():  # a 6s is not several 6
@@ -124,7 +129,11 @@ def unknown_class(name: str, suggestions: Sequence[str], advice: str) -> Unknown
 
 
 def choose(
-    name: str, key: str, senses: Sequence[Sense], prefer: Container[NamedNode] = ()
+    name: str,
+    key: str,
+    senses: Sequence[Sense],
+    prefer: Container[NamedNode] = (),
+    quiet: bool = False,
 ) -> ClassRef:
     """The sense that clearly wins. Senses in `prefer` rule out the others."""
     rivals = [sense for sense in senses if sense.ref.node in prefer] or list(senses)
@@ -133,7 +142,7 @@ def choose(
     if winner is None:
         listed = "".join(f"\n  {sense}" for sense in rivals)
         raise AmbiguousClassError(f"{name!r} is ambiguous. Give one of these ids instead:{listed}")
-    if len(senses) > 1:
+    if len(senses) > 1 and not quiet:
         log.warning("Taking %r as %s", name, winner)
     return winner.ref
 

@@ -7,6 +7,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from kgzsl.explain.explanation import Sentence
 from kgzsl.store import KnowledgeStore
+from kgzsl.store.origins import pathless
 from kgzsl.store.transaction import derived_graph
 from kgzsl.store.vocab import KG, OWL, RDF, RDFS, SKOS, Term
 
@@ -52,7 +53,9 @@ class Citations:
         return {
             "triples": triples,
             "terms": [[self._label(term), str(term)] for term in terms],
-            "sources": [[names.get(graph, graph.value), str(graph)] for graph in graphs],
+            "sources": [
+                [names.get(graph, pathless(graph).value), str(pathless(graph))] for graph in graphs
+            ],
         }
 
     def _graphs(self, triple: Triple) -> list[NamedNode]:

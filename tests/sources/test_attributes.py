@@ -147,12 +147,12 @@ def test_names_are_matched_but_never_guessed(animals, file):
     names += ["ox", "buffalo", "099.Ovenbird", "n02126139", "serval.n.01"]
     path = file("class,attribute\n" + "".join(f"{name},fast\n" for name in names))
     senses = animals.classes.senses("ox"), animals.classes.senses("buffalo")
-    assert "3 ambiguous names" in str(load_attributes(animals, path))
+    assert "2 ambiguous names" in str(load_attributes(animals, path))
     assert (animals.classes.senses("ox"), animals.classes.senses("buffalo")) == senses
     for name in {*names, "ox (traits)"} - {"ox", "buffalo"}:
         assert has(animals, name) == {"fast"}
     assert animals.find("killer+whale").id == "n02071294"
-    assert animals.find("Laysan albatross").iri == "urn:kgzsl:class:laysanalbatross"
+    assert animals.find("002.Laysan_Albatross").label == "002.Laysan_Albatross"
 
     labels = file("name,wnid\nox,n02403003\n099.Ovenbird,n01570421\n", "labels.csv")
     for _ in range(2):

@@ -1,5 +1,6 @@
-"""Read an attribute of the benchmarks, with their misspellings and idioms."""
+"""Read the benchmarks' names and attributes, with their misspellings and idioms."""
 
+import re
 import unicodedata
 from functools import cache
 
@@ -10,6 +11,15 @@ from kgzsl.sources.traits.ontology import CUES, IDIOMS, LISTS, SPELLINGS
 from kgzsl.sources.traits.relations import ANSWERS, quoted, read, split, without_copula
 
 _HOMES = {"Habitat", "Place"}
+
+
+def class_words(name: str) -> str:
+    """A class's name without the benchmarks' numbering and joining marks.
+
+    >>> class_words("001.Black_footed_Albatross"), class_words("killer+whale")
+    ('Black footed Albatross', 'killer whale')
+    """
+    return " ".join(re.sub(r"^\d+\.(?=\D)|_|(?<=\w)\+(?=\w)", " ", name).split())
 
 
 def parse(name: str, relation: str = "") -> Raw:

@@ -1,27 +1,31 @@
 """Choose the reader for a path or URL, and turn its facts into triples."""
 
-import hashlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pyoxigraph import Literal, NamedNode, Triple
+from pyoxigraph import NamedNode, Triple
 
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
 from kgzsl.sources import traits
 from kgzsl.sources.attributes import benchmarks
-from kgzsl.sources.attributes.dialect import benchmark_wording
+from kgzsl.sources.attributes.dialect import benchmark_wording, class_words
 from kgzsl.sources.attributes.download import download, is_url, public
 from kgzsl.sources.attributes.facts import AttributeData, Fact, Raw, Subject
 from kgzsl.sources.attributes.graph import read_graph
-from kgzsl.sources.attributes.matching import Matcher
+from kgzsl.sources.attributes.matching import Matcher, read_labels
+from kgzsl.sources.attributes.ratings import by_class, merged, rating_triples, short_digest
 from kgzsl.sources.attributes.table import read_table
-from kgzsl.sources.source import LoadReport, Source, file_source, save
+from kgzsl.sources.known import new_class, own_class
+from kgzsl.sources.mentions import Mention, Rating
+from kgzsl.sources.source import LoadReport, Source, file_source, located, save
 from kgzsl.store import KnowledgeStore
-from kgzsl.store.vocab import KG, RDF, RDFS, english, mint
+from kgzsl.store.keys import identity_key, name_key
+from kgzsl.store.vocab import KG, RDF, RDFS, english, mint, wordnet_node
 
 THRESHOLD = 0.5
 _SINGLE_FILES = {".json", ".mat", ".csv", ".tsv", ".xlsx"}
@@ -46,52 +50,81 @@ def load_attributes(
         raise KgzslError("Give a threshold above 0 and up to 1, and a scale above 0.")
     source, reading = _open(str(path_or_url), scale)
     facts, repeats = _distinct(reading)
-    matcher = Matcher(store, source.graph, Path(source.name).stem, labels)
-    match, describe = cache(matcher.match), cache(partial(_describe, benchmark=reading.benchmark))
-
-    # Two spellings can mean one class or one attribute. The greater strength stands for both.
-    strengths: dict[tuple[NamedNode, NamedNode], float] = {}
-    held, denied = set(), {}
-    for subject, raw, strength, holds in facts:
-        pair = match(subject), describe(raw)[0]
-        if strength is not None and (holds is None or threshold):
-            holds = strength >= (threshold or THRESHOLD)
-        if strength is not None or not holds:
-            strengths[pair] = max(strength or 0.0, strengths.get(pair, 0.0))
-        if holds:
-            held.add(pair)
-        # A benchmark's noughts say what annotators did not see in its photos, which denies nothing.
-        if not reading.benchmark:
-            given = traits.attribute(raw.value, raw.relation)
-            lacked = given.denies if holds else None if strength else given
-            if lacked:
-                denied[pair[0], lacked.node] = lacked
-    if strengths:  # beside strengths and noes, a plain yes is the full strength
-        strengths |= {pair: 1.0 for pair in held if not strengths.get(pair)}
-
-    pairs = held | strengths.keys()
-    triples = {
-        *matcher.triples,
-        *(triple for raw in {fact.attribute for fact in facts} for triple in describe(raw)[1]),
-        *(Triple(node, KG.hasAttribute, attribute) for node, attribute in held),
-        *(triple for pair in denied.keys() - held for triple in denied[pair].lacked_by(pair[0])),
-        *_annotations(source.graph, strengths),
-    }
+    ratings, triples = _rate(facts, reading.benchmark, threshold)
+    mentions = _mentions(ratings, class_words if reading.benchmark else str, labels)
+    source = located(store, replace(source, triples=_outline(mentions)))
+    matcher = Matcher(store, source.graph, source.name, mentions)
+    mentions = list(map(matcher.match, mentions))
+    triples.update(rating_triples(source.graph, mentions))
     save(store, replace(source, triples=triples))
 
-    classes, attributes = ({pair[side] for pair in pairs} for side in (0, 1))
-    notes = [f"{len(classes):,} classes, {len(attributes):,} attributes, {len(held):,} that hold"]
+    classes = by_class(mentions)
+    pairs = [r for its in classes.values() for r in its if r.held or r.strength is not None]
+    attributes, held = {r.attribute for r in pairs}, sum(r.held for r in pairs)
+    notes = [f"{len(classes):,} classes, {len(attributes):,} attributes, {held:,} that hold"]
     if any(fact.strength is not None for fact in facts):
-        notes.append(f"Kept {len(strengths):,} strengths.")
+        notes.append(f"Kept {sum(r.strength is not None for r in pairs):,} strengths.")
     if any(fact.holds is None or (threshold and fact.strength) for fact in facts):
         notes.append(f"An attribute holds from a strength of {threshold or THRESHOLD:g}.")
     if reading.verdict and not threshold:
         notes.append(reading.verdict)
     if reading.empty or repeats:
         notes.append(f"Dropped {reading.empty:,} empty values and {repeats:,} repeats.")
-    if merged := len(facts) - len(pairs):
-        notes.append(f"Merged {merged:,} values into others that mean the same.")
-    return LoadReport(source.name, len(triples), [*notes, *reading.notes, *matcher.notes()])
+    if doubles := len(facts) - len(pairs):
+        notes.append(f"Merged {doubles:,} values into others that mean the same.")
+    notes += [*reading.notes, *matcher.notes({mention.name for mention in mentions})]
+    return LoadReport(source.name, len(triples), notes, source.graph)
+
+
+def _rate(
+    facts: list[Fact], benchmark: bool, threshold: float | None
+) -> tuple[dict[Subject, tuple[Rating, ...]], set[Triple]]:
+    """What holds of each subject, and the triples that describe the attributes."""
+    describe = cache(partial(_describe, benchmark=benchmark))
+    ratings: defaultdict[Subject, list[Rating]] = defaultdict(list)
+    denials = set()
+    # Beside strengths and noes, a plain yes is the full strength.
+    is_graded = any(fact.strength is not None or not fact.holds for fact in facts)
+    for subject, raw, strength, holds in facts:
+        if strength is not None and (holds is None or threshold):
+            holds = strength >= (threshold or THRESHOLD)
+        grade = (strength or float(bool(holds))) if is_graded else None
+        ratings[subject].append(Rating(describe(raw)[0].value, bool(holds), strength=grade))
+        # A benchmark's noughts say what annotators did not see in its photos, which denies nothing.
+        if not benchmark:
+            given = traits.attribute(raw.value, raw.relation)
+            if lacked := given.denies if holds else None if strength else given:
+                ratings[subject].append(Rating(lacked.node.value, denied=True))
+                denials.add(lacked)
+    triples = {triple for raw in {fact.attribute for fact in facts} for triple in describe(raw)[1]}
+    triples.update(*(denial.triples() for denial in denials))
+    return {subject: merged(its) for subject, its in ratings.items()}, triples
+
+
+def _mentions(
+    ratings: dict[Subject, tuple[Rating, ...]], words: Callable[[str], str], labels: StrPath | None
+) -> list[Mention]:
+    choices = read_labels(labels, words) if labels else {}
+    return [
+        Mention(
+            name,
+            words(name) if words(name) != name else "",
+            wnid,
+            choices.get(identity_key(words(name)), ""),
+            ratings=its,
+        )
+        for (name, wnid), its in ratings.items()
+    ]
+
+
+def _outline(mentions: Collection[Mention]) -> list[Triple]:
+    """What the file speaks of, by which it is known again after a move."""
+    return [
+        triple
+        for mention in mentions
+        if name_key(name := mention.words or mention.name)
+        for triple in new_class(wordnet_node(mention.wnid or name) or own_class(name), name)
+    ]
 
 
 def _open(location: str, scale: float | None) -> tuple[Source, AttributeData]:
@@ -111,7 +144,9 @@ def _open(location: str, scale: float | None) -> tuple[Source, AttributeData]:
         except KgzslError as error:
             raise KgzslError(str(error).replace(str(path), origin.value)) from error
         identity = location.rpartition("/")[0] if reading.path.is_dir() else location
-    source = Source(reading.path.name, mint("graph", "attributes", _digest(identity)), (), [origin])
+    source = Source(
+        reading.path.name, mint("graph", "attributes", short_digest(identity)), (), [origin]
+    )
     return source, replace(reading, path=Path(source.name))
 
 
@@ -165,18 +200,3 @@ def _describe(raw: Raw, benchmark: bool) -> tuple[NamedNode, list[Triple]]:
         Triple(node, RDFS.label, english(f"attribute {raw.value}")),
         Triple(node, KG.kind, KG.Quality),
     ]
-
-
-def _annotations(
-    graph: NamedNode, strengths: dict[tuple[NamedNode, NamedNode], float]
-) -> Iterator[Triple]:
-    """Each source has annotations of its own, since two may rate the same pair."""
-    for (node, attribute), strength in strengths.items():
-        annotation = mint("annotation", _digest(f"{graph}{node}{attribute}"))
-        yield Triple(node, KG.annotation, annotation)
-        yield Triple(annotation, KG.attribute, attribute)
-        yield Triple(annotation, KG.strength, Literal(strength))
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:20]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from pyoxigraph import Literal, NamedNode, Triple
 
 from kgzsl.sources.dbpedia.links import USER, Link, Naming, claim
-from kgzsl.sources.dbpedia.literals import literal
+from kgzsl.sources.literals import literal
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.vocab import RDFS
 

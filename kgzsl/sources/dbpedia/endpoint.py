@@ -16,8 +16,8 @@ from kgzsl._util.batching import batched
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.progress import track
 from kgzsl.sources.dbpedia import session
-from kgzsl.sources.dbpedia.literals import literal
 from kgzsl.sources.dbpedia.session import RESUME, PartialReplyError, Session, web_address
+from kgzsl.sources.literals import literal
 from kgzsl.store.queries import Queries
 from kgzsl.store.vocab import PREFIXES
 
