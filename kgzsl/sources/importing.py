@@ -183,9 +183,13 @@ def _set_apart(graphs: list[Incoming], clashes: list[Source], file: str) -> Iter
         for triple in having(source.triples, {RDF.type})
         if triple.object == KG.Split
     }
+    # Two loads of one file name their annotations alike, and may differ in the strengths.
+    annotations = {t.object for source in clashes for t in having(source.triples, {KG.annotation})}
     suffix = quote(f" ({file})", safe="")  # as `mint` writes it, since a run's IRI is of its name
 
     def rename(node: ox.NamedNode) -> ox.NamedNode:
+        if node in annotations:
+            return ox.NamedNode(node.value + suffix)
         for graph in apart:
             rest = node.value.removeprefix(graph.value)
             if rest != node.value and (rest in ("", "/derived") or rest.startswith(":")):

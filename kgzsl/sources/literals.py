@@ -1,4 +1,4 @@
-"""Make valid RDF of the literals that DBpedia serves."""
+"""Make valid RDF of the literals that DBpedia serves and dumps."""
 
 from pyoxigraph import Literal, NamedNode
 

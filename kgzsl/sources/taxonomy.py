@@ -62,6 +62,9 @@ def load_taxonomy(store: KnowledgeStore, path: StrPath) -> LoadReport:
             f"These names are one class each, with several parents: {some(several)}. To keep "
             "namesakes apart, give each a bracket, as in 'mouse (rodent)' and 'mouse (device)'."
         )
+    spellings = (dict.fromkeys(record["name"] for record in its) for its in rows.values())
+    if alike := [" = ".join(group) for group in spellings if len(group) > 1]:
+        notes.append(f"These spellings are one class: {some(alike)}. A bracket keeps them apart.")
     if marked := [name for name in dict.fromkeys(names) if name.startswith("# ")]:
         notes.append(f"These are classes, and no comments: {some(marked)}")
     if twice := list(_namesakes(known, rows)):

@@ -2,16 +2,26 @@
 
 import json
 from itertools import permutations
+from types import SimpleNamespace
 
 import pytest
 
 import kgzsl
 from kgzsl import KnowledgeStore
 from kgzsl.sources import rematching
+from kgzsl.sources.known import new_class
 from kgzsl.store.facts import class_facts
-from kgzsl.store.vocab import PROV
+from kgzsl.store.vocab import PROV, mint
+from kgzsl.web.citations import Citations
 from tests.sources.test_attributes import has, strengths
-from tests.sources.test_identity import LOOK_ALIKES, labels, parents, table, write
+from tests.sources.test_identity import (
+    LOOK_ALIKES,
+    labels,
+    parents,
+    save_as_version_0_1,
+    table,
+    write,
+)
 
 
 def content(store):
@@ -165,3 +175,41 @@ def test_prompts_leave_out_denials_and_what_is_denied(store, traits):
     traits(store, *(f"imp,{row}" for row in rows))
     traits(store, "imp,no,no", header="class,spots,tail", name="more.csv")
     assert class_facts(store.classes, store.find("imp").node).attributes == ["non-slip soles"]
+
+
+def test_a_source_of_version_0_1_stays_as_it_is_and_is_cited_without_its_path(store, tmp_path):
+    triples = new_class(lion := mint("class", "lion"), "lion")
+    save_as_version_0_1(store, "attributes", tmp_path / "t.csv", triples)
+    load_cats(store)
+    assert lion in store.classes
+    citations = Citations(store)
+    citations.sentence(SimpleNamespace(kind="", text="", triples=triples))
+    [(name, iri)] = citations.tables()["sources"]
+    assert name == "t.csv" and tmp_path.name not in iri
+
+
+def test_a_table_and_its_kept_export_each_have_their_own_strengths(store, traits, tmp_path):
+    traits(store, "imp,0.2", header="class,mane")
+    store.export(tmp_path / "old.trig")
+    traits(store, "imp,0.9", header="class,mane")
+    kgzsl.load_rdf(store, tmp_path / "old.trig", on_clash="keep-both")
+    rows = store.query("SELECT ?annotation ?s { ?annotation kg:strength ?s }")
+    assert sorted({row["annotation"]: row["s"] for row in rows}.values()) == [0.2, 0.9]
+
+
+@pytest.mark.parametrize("answers", ["on off", "with without", "enabled disabled"])
+def test_pairs_of_words_are_a_yes_and_a_no(store, traits, answers):
+    yes, no = answers.split()
+    traits(store, f"imp,{yes}", f"elf,{no}", header="class,stripes")
+    assert (has(store, "imp"), has(store, "elf")) == ({"stripes"}, set())
+
+
+def test_a_class_may_be_called_total(store, traits):
+    traits(store, "Shell,yellow", "Total,red")
+    assert has(store, "Total") == {"red"}
+
+
+def test_spellings_that_are_one_class_are_named(store, traits, tmp_path):
+    assert "merged: mW = MW" in str(traits(store, "mW,small", "MW,large"))
+    report = kgzsl.load_taxonomy(store, table(tmp_path / "a.csv", "mW,unit", "MW,unit"))
+    assert "one class: mW = MW" in str(report)

@@ -7,8 +7,9 @@ _BLANK = {"", "-", "\N{EN DASH}", "?", "na", "n/a", "#n/a", "nan", "null", "unkn
 ABSENT = {"no", "false", "none", "absent"}
 # English, ticks, and what spreadsheets write in the commonest other languages. The lists need not
 # be complete, since an answer that they lack is refused.
-_YES = "yes y true t x ✓ ✔ + present ja wahr waar oui vrai sí sì sim verdadero vero да истина"
-_NO = "n f ✗ ✘ nein falsch nee onwaar non faux não falso нет ложь"
+_YES = """yes y true t x ✓ ✔ + present on with enabled
+ja wahr waar oui vrai sí sì sim verdadero vero да истина"""
+_NO = "n f ✗ ✘ off without disabled nein falsch nee onwaar non faux não falso нет ложь"
 _ANSWERS = dict.fromkeys(_YES.split(), True) | dict.fromkeys([*_NO.split(), *ABSENT], False)
 
 

@@ -36,7 +36,7 @@ class Matcher:
         self._known = KnownClasses(store, graph, names, quiet=True)
         self._source = Path(source).stem
         self._outcomes: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        self._names: defaultdict[NamedNode, dict[str, str]] = defaultdict(dict)
+        self._names: defaultdict[NamedNode, list[str]] = defaultdict(list)
 
     def match(self, mention: Mention) -> Mention:
         """A name's class: by the labels file, else by its id, else by the name.
@@ -63,7 +63,7 @@ class Matcher:
             texts = (text for name, text in self._outcomes[outcome].items() if name in about)
             if names := list(dict.fromkeys(texts)):
                 yield note.format(n=len(names), names=some(names, 3 if outcome == "new" else 8))
-        groups = (names.values() for names in self._names.values() if len(names) > 1)
+        groups = (names for names in self._names.values() if len(names) > 1)
         if shared := [" = ".join(group) for group in groups if not about.isdisjoint(group)]:
             yield f"These names mean one class, so their attributes are merged: {some(shared)}"
 
@@ -84,7 +84,7 @@ class Matcher:
             self._outcomes["chosen"][name] = f"{name} as {ref.id}"
         elif label := self._known.other_spelling(words, ref.node):
             self._outcomes["respelt"][name] = f"{name} as {label}"
-        self._names[ref.node][identity_key(words)] = name
+        self._names[ref.node].append(name)
         if len(set(map(name_key, _other_greys(words)))) > 1 and not self._known.by_name(words):
             return self._spelt(mention, ref.node)
         return mention._replace(iri=ref.iri)
@@ -94,10 +94,9 @@ class Matcher:
         words = mention.words or mention.name
         label = f"{words} ({self._source})" if outcome == "ambiguous" else words
         self._outcomes[outcome][mention.name] = label
+        self._names[node := self._known.own(words)].append(mention.name)
         is_spelling = name_key(mention.name) != name_key(words)
-        return mention._replace(
-            iri=self._known.own(words).value, label=label, is_spelling=is_spelling
-        )
+        return mention._replace(iri=node.value, label=label, is_spelling=is_spelling)
 
     def _spelt(self, mention: Mention, node: NamedNode) -> Mention:
         """Let the file's spelling find the class."""

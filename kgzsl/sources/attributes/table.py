@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.tables import Row, read_rows
-from kgzsl.sources.attributes.cells import ABSENT, answer, is_blank, is_mark
+from kgzsl.sources.attributes.cells import ABSENT, amount, answer, is_blank, is_mark
 from kgzsl.sources.attributes.columns import Cell, ColumnReader, listed
 from kgzsl.sources.attributes.facts import AttributeData, Fact, Raw, Subject
 from kgzsl.sources.attributes.headings import Heading
@@ -21,8 +21,8 @@ def read_table(path: Path, scale: float | None = None) -> AttributeData:
     """The facts of a CSV, TSV or xlsx file. `scale` is the full strength, if the user gave it."""
     header, rows = locate(path, read_rows(path))
     reading = AttributeData(path)
-    if rows and _SUMMARY.fullmatch(last := next(filter(None, rows[-1]))):
-        reading.notes.append(f"Ignored the last row, {last}.")
+    if rows and _is_summary(last := [cell for cell in rows[-1] if not is_blank(cell)]):
+        reading.notes.append(f"Ignored the last row, {last[0]}.")
         rows = rows[:-1]
     if not rows:
         return reading
@@ -58,6 +58,12 @@ def read_table(path: Path, scale: float | None = None) -> AttributeData:
     if unread := [header[i] or f"column {i + 1}" for i in ignored if any(cells[i])]:
         reading.notes.append(f"Ignored the columns: {some(unread)}")
     return reading
+
+
+def _is_summary(cells: list[str]) -> bool:
+    """A row of totals has only numbers. One with words is of a class that is called Total."""
+    is_named = bool(cells and _SUMMARY.fullmatch(cells[0]))
+    return is_named and all(amount(cell) is not None for cell in cells[1:])
 
 
 def _subject(path: Path, row: Row, name: int | None, wnid: int | None) -> Subject:
