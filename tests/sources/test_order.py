@@ -213,3 +213,14 @@ def test_spellings_that_are_one_class_are_named(store, traits, tmp_path):
     assert "merged: mW = MW" in str(traits(store, "mW,small", "MW,large"))
     report = kgzsl.load_taxonomy(store, table(tmp_path / "a.csv", "mW,unit", "MW,unit"))
     assert "one class: mW = MW" in str(report)
+
+
+def test_matching_again_after_a_removal_undoes_the_load(store, traits, tmp_path):
+    traits(store, "lion,0.9", "puma,0.2", "cougar,0", header="class,mane")
+    kgzsl.load_taxonomy(store, table(tmp_path / "a.csv", "moggy,big cat"))
+    before = content(store)
+    load_cats(store)
+    with store.staged() as draft:
+        draft.remove("wordnet")
+        rematching.rematch(draft)
+    assert content(store) == before
