@@ -9,7 +9,7 @@ from kgzsl.explain import explain
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 
 if TYPE_CHECKING:
-    from kgzsl.adding import add, add_table
+    from kgzsl.adding import add, add_table, remove
     from kgzsl.checks import check
     from kgzsl.classify.classifier import Classifier, predict
     from kgzsl.classify.evaluation import evaluate
@@ -30,6 +30,7 @@ _DEFERRED = {
     "embed": "datasets.embedding",
     "evaluate": "classify.evaluation",
     "predict": "classify.classifier",
+    "remove": "adding",
     "Report": "web",
     "report": "web",
     "train": "learn.training",
@@ -60,6 +61,7 @@ __all__ = [
     "load_taxonomy",
     "load_wordnet",
     "predict",
+    "remove",
     "report",
     "train",
 ]

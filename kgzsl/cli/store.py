@@ -9,7 +9,7 @@ import click
 import kgzsl
 from kgzsl._util.render import table_text
 from kgzsl.cli.app import main
-from kgzsl.cli.options import assignments, format_option, with_store
+from kgzsl.cli.options import assignments, format_option, run_option, with_store
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.folder import FORMAT
 
@@ -85,11 +85,14 @@ def export(
 
 @main.command()
 @click.argument("names", nargs=-1, required=True)
+@run_option
 @with_store
-def remove(store: KnowledgeStore, names: tuple[str, ...]) -> None:
-    """Remove sources or runs, by the names that `info` shows."""
-    store.remove(*names)
-    click.echo(f"Removed {', '.join(names)}")
+def remove(store: KnowledgeStore, names: tuple[str, ...], run: str | None) -> None:
+    """Remove sources, runs or added classes, by the names that `info` shows.
+
+    A blend or kernel run forgets them at once.
+    """
+    click.echo(f"Removed {', '.join(kgzsl.remove(store, *names, run=run))}")
 
 
 @main.command()

@@ -14,9 +14,10 @@ from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import log, track
 from kgzsl.datasets.cluster import check_cluster, on_cluster
 from kgzsl.datasets.folders import PhotoFolders
-from kgzsl.datasets.parts import Parts
+from kgzsl.datasets.parts import Parts, is_embedding
 from kgzsl.encoders.backbones import full_name, load_encoder
 from kgzsl.encoders.batches import embed_at_once, note_broken
+from kgzsl.store.overwriting import check_output
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ def embed(
         raise KgzslError(f"Cannot write {output}. Give a .safetensors file in an existing folder.")
     if not Path(folder).is_dir():
         raise KgzslError(f"{folder} is not a folder. Give one that has a folder for each class.")
+    check_output(output, "file of features", is_embedding)
     data, backbone = PhotoFolders(Path(folder).absolute()), full_name(backbone)
     parts = Parts(data, backbone, output)
     if done := parts.count_done():

@@ -24,6 +24,16 @@ _LARGEST = 1024  # photos, which is the most work that an interruption loses
 _ARRAYS = {"labels": ("I64", 8), "features": ("F32", 4), "images": ("U8", 1)}  # type and bytes
 
 
+def is_embedding(path: Path) -> bool:
+    """Whether `embed` wrote this file."""
+    try:
+        with safe_open(path, "np") as file:
+            has_metadata = set(file.metadata() or ()) >= {"backbone", "classes"}
+            return has_metadata and set(file.keys()) == set(_ARRAYS)
+    except SafetensorError:
+        return False
+
+
 class Parts:
     """A hidden folder beside `output`. A part's name is a digest of all that it depends on."""
 

@@ -8,7 +8,9 @@ from kgzsl.learn.assembly import assemble
 from kgzsl.learn.imscs import impressive_seen_classes
 from kgzsl.learn.task import Fit, Task
 from kgzsl.model.training_photos import class_digests
+from kgzsl.store.knowledge import Knowledge
 from kgzsl.store.runs import RunRecord, Setting
+from kgzsl.store.staleness import Basis
 
 _PACKAGES = [
     "kgzsl",
@@ -32,13 +34,16 @@ def record(task: Task, fit: Fit, options: Mapping[str, Setting]) -> RunRecord:
         arrays |= task.training_photos.arrays()
     if task.moments:
         arrays |= task.moments.arrays(class_digests(ref.node for ref in seen))
+    unseen = task.classes(task.unseen)
+    nodes = ([ref.node for ref in part] for part in (seen, unseen))
     return RunRecord(
-        sources=[graph for graph in task.store.info() if graph.kind == "source"],
+        sources=[row["source"] for row in task.store.select("store/run-sources")],
+        basis=Basis.now(task.store, Knowledge(task.store, options, model.kind, *nodes)),
         options=options,
         fitted={name: value for name, value in fitted.items() if name not in options},
         versions={package: version(package) for package in _PACKAGES},
         seen=seen,
-        unseen=task.classes(task.unseen),
+        unseen=unseen,
         imscs=impressive_seen_classes(shares, seen),
         decisive=fit.decisive,
         derivation=fit.derivation,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
@@ -15,15 +15,17 @@ from pyoxigraph import Literal, NamedNode, Triple
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.progress import log
 from kgzsl.store.facts import chosen_facts
+from kgzsl.store.knowledge import Knowledge
 from kgzsl.store.names import ClassRef
 from kgzsl.store.results import to_python
+from kgzsl.store.staleness import Basis, stale_sources
 from kgzsl.store.transaction import provenance
-from kgzsl.store.vocab import KG, PROV, RDF, RDFS, XSD, local_name, mint
+from kgzsl.store.vocab import KG, PROV, RDF, RDFS, mint
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from kgzsl.store.store import GraphInfo, KnowledgeStore
+    from kgzsl.store.store import KnowledgeStore
 
 Setting = str | int | float | bool
 
@@ -59,7 +61,8 @@ class Imsc:
 class RunRecord:
     """All that is stored of a run. `seen` and `unseen` are in the order of their IRIs."""
 
-    sources: Sequence[GraphInfo]  # as they were when training began
+    sources: Sequence[NamedNode]  # as they were when training began
+    basis: Basis
     options: Mapping[str, Setting]  # what it was given
     fitted: Mapping[str, Setting]  # what it chose, and its final loss
     versions: Mapping[str, str]
@@ -70,6 +73,7 @@ class RunRecord:
     derivation: str
     model_kind: str
     arrays: Mapping[str, NDArray[Any]]
+    added: Collection[NamedNode] = ()  # see `Run.added`
 
 
 class Run:
@@ -135,15 +139,20 @@ class Run:
 
     @property
     def model_kind(self) -> str | None:
-        return next((kind.value for kind in self._values(KG.modelKind)), None)
+        return next((kind.value for kind in self.values(KG.modelKind)), None)
 
     @cached_property
     def seen(self) -> list[NamedNode]:
-        return self._values(KG.seenClass)
+        return self.values(KG.seenClass)
 
     @cached_property
     def unseen(self) -> list[NamedNode]:
-        return self._values(KG.unseenClass)
+        return self.values(KG.unseenClass)
+
+    @cached_property
+    def added(self) -> list[NamedNode]:
+        """The classes that it has only since `add` named them."""
+        return self.values(KG.addedClass)
 
     @cached_property
     def classes(self) -> dict[NamedNode, int]:
@@ -153,17 +162,23 @@ class Run:
     @property
     def split_hash(self) -> str:
         """The same for all runs with these seen and unseen classes."""
-        return self._values(KG.splitHash)[0].value
+        return self.values(KG.splitHash)[0].value
 
     @property
     def trained(self) -> Literal:
         """When it was trained, which orders the runs."""
-        return self._values(PROV.generatedAtTime)[0]
+        return self.values(PROV.generatedAtTime)[0]
 
     def stale_sources(self) -> list[str]:
-        """The sources that were loaded or removed since the run was trained."""
-        rows = self.store.select("store/run-changes", run=self.node)
-        return [row["name"].value if row["name"] else local_name(row["source"]) for row in rows]
+        """The sources in which knowledge that the run used has changed: none, if it is current.
+
+        For a run of kgzsl 0.1, they are all that were loaded or removed after it.
+        """
+        return stale_sources(self)
+
+    def knowledge(self) -> Knowledge:
+        """What it would read from the store as that is now."""
+        return Knowledge(self.store, self.options, self.model_kind, self.seen, self.unseen)
 
     def is_seen(self, node: NamedNode) -> bool:
         return self.classes.get(node, len(self.seen)) < len(self.seen)
@@ -193,15 +208,16 @@ class Run:
         return {r["attribute"]: _role(r["role"], unseen, r["attribute"], r["weight"]) for r in rows}
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        return self.store.arrays(self._values(KG.arrays)[0].value)
+        return self.store.arrays(self.values(KG.arrays)[0].value)
+
+    def values(self, property: NamedNode) -> list[Any]:
+        """The RDF terms that the run has for a property."""
+        rows = self.store.select("store/values", resource=self.node, property=property)
+        return sorted((row["value"] for row in rows), key=lambda term: term.value)
 
     def _settings(self, fitted: bool) -> dict[str, Any]:
         rows = self.store.select("store/run-settings", run=self.node)
         return {r["name"].value: to_python(r["value"]) for r in rows if bool(r["fitted"]) == fitted}
-
-    def _values(self, property: NamedNode) -> list[Any]:
-        rows = self.store.select("store/values", resource=self.node, property=property)
-        return sorted((row["value"] for row in rows), key=lambda term: term.value)
 
 
 def save_run(
@@ -211,19 +227,29 @@ def save_run(
 
     `trained` is the time that it keeps, where it is only brought up to date.
     """
-    with store.write() as transaction:
+    with store.write(only_runs=True) as transaction:
+        is_replacing = not trained and any(r["name"].value == name for r in store.select("runs"))
+        earlier = _summary(Run(store, name, quiet=True)) if is_replacing else None
         if name is None:
             taken = {graph.name for graph in store.info()}
             numbered = (f"{record.options['model']}-{number}" for number in count(1))
             name = next(candidate for candidate in numbered if candidate not in taken)
         run = mint("run", name)
-        origins = [NamedNode(graph.iri) for graph in record.sources]
-        about = provenance(run, KG.Run, name, origins, trained)
-        newest = Literal(max(graph.created for graph in record.sources), datatype=XSD.dateTime)
-        about.append(Triple(run, KG.knowledgeAsOf, newest))
+        about = [
+            *provenance(run, KG.Run, name, record.sources, trained),
+            *record.basis.triples(run),
+        ]
         arrays = Triple(run, KG.arrays, transaction.save_arrays(record.arrays))
         transaction.replace(run, [*about, arrays, *_describe(name, record)])
+        store.close()  # so that the write can delete the state before it
+    if earlier:
+        log.warning("Replaced the earlier run %s: %s", name, earlier)
     return Run(store, name)
+
+
+def _summary(run: Run) -> str:
+    when = run.trained.value[:16].replace("T", " ")
+    return f"{run.settings['model']} on {run.backbone}, trained {when} UTC"
 
 
 def _describe(name: str, record: RunRecord) -> Iterator[Triple]:
@@ -241,6 +267,7 @@ def _describe(name: str, record: RunRecord) -> Iterator[Triple]:
     split = repr([[ref.iri for ref in part] for part in (record.seen, record.unseen)])
     yield Triple(run, KG.splitHash, Literal(sha256(split.encode()).hexdigest()[:16]))
     yield from (Triple(run, KG.seenClass, ref.node) for ref in record.seen)
+    yield from (Triple(run, KG.addedClass, node) for node in record.added)
     decisive = record.decisive or [()] * len(record.unseen)
     for ref, imscs, attributes in zip(record.unseen, record.imscs, decisive, strict=True):
         yield Triple(run, KG.unseenClass, ref.node)

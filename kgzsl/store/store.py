@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -17,11 +18,11 @@ from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
 from kgzsl.store import folder, queries
 from kgzsl.store.arrays import read_arrays
-from kgzsl.store.backups import graph_triples
 from kgzsl.store.classes import Classes
 from kgzsl.store.export import export
 from kgzsl.store.lookups import Lookups
 from kgzsl.store.names import ClassRef
+from kgzsl.store.removal import named_graph, to_remove
 from kgzsl.store.results import QueryResult
 from kgzsl.store.transaction import Transaction
 from kgzsl.store.vocab import Term, local_name
@@ -29,6 +30,8 @@ from kgzsl.store.vocab import Term, local_name
 if TYPE_CHECKING:
     import dgl
     from numpy.typing import NDArray
+
+_LAST_CHANGE = "last-change"  # a file in each generation
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,17 @@ class KnowledgeStore:
         """The store's resolved folder, also for the copy that `staged` yields."""
         return folder.home(self.path).resolve()
 
+    @property
+    def generation(self) -> str:
+        """A name for the store's present state, which no other state of any store has."""
+        return self._state()[0].path.name
+
+    @property
+    def last_change(self) -> str | None:
+        """The time of the last write to more than runs, unless kgzsl 0.1 made all those."""
+        file = self._state()[0].path / _LAST_CHANGE
+        return file.read_text(encoding="ascii") if file.exists() else None
+
     def snapshot(self) -> Self:
         """A view of the store as it is now, which later writes do not change."""
         self._state()
@@ -121,9 +135,11 @@ class KnowledgeStore:
         names = self._db.named_graphs() if self.exists else ()
         return [name for name in names if isinstance(name, ox.NamedNode)]
 
-    def triples(self, graph: ox.NamedNode) -> list[ox.Triple]:
-        """The content of one graph."""
-        return graph_triples(self._db, graph)
+    def triples(
+        self, graph: ox.NamedNode, link: ox.NamedNode | None = None, value: Term | None = None
+    ) -> list[ox.Triple]:
+        """The content of one graph, or its triples with this property and value."""
+        return [quad.triple for quad in self._db.quads_for_pattern(None, link, value, graph)]
 
     @property
     def classes(self) -> Classes:
@@ -170,7 +186,7 @@ class KnowledgeStore:
         overwritten, and only where that loses nothing.
         """
         view = self.snapshot()
-        chosen = [view._graph(name) for name in graphs]
+        chosen = [ox.NamedNode(named_graph(view.info(), name).iri) for name in graphs]
         export(view._state()[0], chosen, path, format)
 
     def copy_to(self, path: StrPath) -> Self:
@@ -183,16 +199,24 @@ class KnowledgeStore:
             folder.copy_store(self._state()[0], other.path)
         return other
 
-    def remove(self, *names: str) -> None:
-        """Remove sources or runs, by the names that `info` shows."""
-        graphs = [self._graph(name) for name in names]
-        with self.write() as transaction:
+    def remove(self, *names: str) -> list[str]:
+        """Remove sources or runs, and return the names of all that went.
+
+        A class's name stands for all that `add` was given for it. Runs that used any of it become
+        stale; `kgzsl.remove` also brings the latest up to date.
+        """
+        graphs = to_remove(self, names)
+        with self.write(only_runs=all(graph.kind == "run" for graph in graphs)) as transaction:
             for graph in graphs:
-                transaction.remove(graph)
+                transaction.remove(ox.NamedNode(graph.iri))
+        return [graph.name for graph in graphs]
 
     @contextmanager
-    def write(self) -> Iterator[Transaction]:
-        """Change the store wholly or, if the block raises, not at all."""
+    def write(self, only_runs: bool = False) -> Iterator[Transaction]:
+        """Change the store wholly or, if the block raises, not at all.
+
+        `only_runs` promises that no source changes, which spares checking whether runs are stale.
+        """
         with (
             self._writing(),
             folder.next_generation(self.path) as draft,
@@ -200,6 +224,8 @@ class KnowledgeStore:
         ):
             yield transaction
             transaction.finish()
+            if not only_runs:
+                (draft / _LAST_CHANGE).write_text(datetime.now(UTC).isoformat(), encoding="ascii")
 
     @contextmanager
     def staged(self) -> Iterator[Self]:
@@ -219,18 +245,6 @@ class KnowledgeStore:
             raise KgzslError(
                 f"Could not write to {self.path}: {error}. Check its permissions and free space."
             ) from error
-
-    def _graph(self, name: str) -> ox.NamedNode:
-        known = self.info()
-        matches = [g.iri for g in known if g.iri == name] or [
-            g.iri for g in known if g.name == name
-        ]
-        if not matches:
-            names = ", ".join(graph.name for graph in known) or "nothing"
-            raise KgzslError(f"The store has no source or run called {name!r}. It has: {names}.")
-        if len(matches) > 1:
-            raise KgzslError(f"{name!r} is ambiguous. Give one of: {', '.join(matches)}.")
-        return ox.NamedNode(matches[0])
 
     @property
     def _db(self) -> ox.Store:

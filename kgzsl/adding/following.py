@@ -1,0 +1,55 @@
+"""Let a run follow a change of the store. torch is imported only once it has to."""
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from pyoxigraph import NamedNode
+
+from kgzsl._util.paths import StrPath
+from kgzsl._util.progress import log
+from kgzsl.store import ClassRef, KnowledgeStore, Run
+
+if TYPE_CHECKING:
+    from kgzsl.learn.refresh import Trained
+
+
+class Follower:
+    """Make one before `draft` is changed, and call `follow` after."""
+
+    def __init__(self, draft: KnowledgeStore, run: Run) -> None:
+        self._draft = draft
+        self.run = run
+
+    @classmethod
+    def of(cls, draft: KnowledgeStore, name: str | Run | None) -> Self | None:
+        """For the run of this name, or else for the latest if there is one."""
+        has_run = draft.exists and any(draft.select("runs"))
+        return cls(draft, Run(draft, name, quiet=True)) if has_run or name else None
+
+    @property
+    def can_follow(self) -> bool:
+        return self._trained.model.takes_new_classes
+
+    def show(self, ref: ClassRef, images: StrPath) -> None:
+        """Store photos of a class, as the run's backbone sees them."""
+        from kgzsl.adding.photos import save_photos
+
+        save_photos(self._draft, ref, images, self._trained)
+
+    def follow(
+        self, added: Collection[NamedNode] = (), withdrawn: Collection[NamedNode] = ()
+    ) -> None:
+        """Refresh the run, or else say that it is stale. `refresh` describes the arguments."""
+        from kgzsl.learn.refresh import refresh
+
+        if self.can_follow:
+            log.info("Updated %s", refresh(self._draft, self._trained, added, withdrawn))
+        else:
+            Run(self._draft, self.run)
+
+    @cached_property
+    def _trained(self) -> "Trained":
+        from kgzsl.learn.refresh import Trained
+
+        return Trained.load(self.run)

@@ -1,0 +1,87 @@
+"""Find the graphs that a user means to remove."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from pyoxigraph import NamedNode
+
+from kgzsl._util.errors import KgzslError, some
+from kgzsl.store.keys import identity_key
+from kgzsl.store.vocab import mint
+
+if TYPE_CHECKING:
+    from kgzsl.store.store import GraphInfo, KnowledgeStore
+
+_ADDED = mint("graph", "added").value + ":"
+
+
+def named_graph(known: list[GraphInfo], name: str) -> GraphInfo:
+    """The source or run with this IRI or name. An added class's name is matched as `add` does."""
+    key = identity_key(name)
+    matches = (
+        [g for g in known if g.iri == name]
+        or [g for g in known if g.name == name]
+        or [g for g in known if g.iri.startswith(_ADDED) and identity_key(g.name) == key]
+    )
+    if not matches:
+        names = ", ".join(graph.name for graph in known) or "nothing"
+        raise KgzslError(f"The store has no source or run called {name!r}. It has: {names}.")
+    if len(matches) > 1:
+        raise KgzslError(
+            f"{name!r} is ambiguous. Give one of: {', '.join(g.iri for g in matches)}."
+        )
+    return matches[0]
+
+
+def to_remove(store: KnowledgeStore, names: Iterable[str]) -> list[GraphInfo]:
+    """The named sources and runs. A class's name stands for all that `add` was given for it."""
+    known = store.info()
+    by_iri = {graph.iri: graph for graph in known}
+    photos = [
+        (row["class"], by_iri[row["source"].value])
+        for row in store.select("learn/example-photos")
+        if row["source"].value in by_iri
+    ]
+    chosen: list[GraphInfo] = []
+    for name in names:
+        shown = [(node, graph) for node, graph in photos if _is_called(store, node, name)]
+        classes = {node for node, _ in shown}
+        has_graph = any(name in (graph.name, graph.iri) for graph in known)
+        if len(classes) == 1 and not has_graph and not is_added(store, *classes):
+            chosen += [graph for _, graph in shown]
+        else:
+            chosen.append(named_graph(known, name))
+    added = {node for graph in chosen for node in _added_classes(store, graph)}
+    chosen += [graph for node, graph in photos if node in added]
+    for node in added:
+        _refuse_orphans(store, node, {graph.iri for graph in chosen})
+    return list(dict.fromkeys(chosen))
+
+
+def is_added(store: KnowledgeStore, node: NamedNode) -> bool:
+    """Whether `add` declared this class."""
+    rows = store.select("store/dependents", **{"class": node})
+    return any(row["source"].value.startswith(_ADDED) and not row["child"] for row in rows)
+
+
+def _is_called(store: KnowledgeStore, node: NamedNode, name: str) -> bool:
+    return identity_key(name) in map(identity_key, store.classes.names(node))
+
+
+def _added_classes(store: KnowledgeStore, graph: GraphInfo) -> list[NamedNode]:
+    if not graph.iri.startswith(_ADDED):
+        return []
+    return [row["class"] for row in store.select("store/classes-from", graph=NamedNode(graph.iri))]
+
+
+def _refuse_orphans(store: KnowledgeStore, node: NamedNode, leaving: set[str]) -> None:
+    """A class that stays the parent of another would live on, without its name and parents."""
+    rows = store.select("store/dependents", **{"class": node})
+    staying = [row for row in rows if row["source"].value not in leaving]
+    if staying and all(row["child"] for row in staying):
+        names = some(sorted({row["name"].value for row in staying}))
+        raise KgzslError(
+            f"{store.classes.label(node)} is a parent in {names}. Remove that with it, or first."
+        )
