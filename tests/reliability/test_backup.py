@@ -1,13 +1,16 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pyoxigraph as ox
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kgzsl
 from kgzsl import KgzslError, KnowledgeStore, Run
+from kgzsl.classify.scorer import Scorer
 from kgzsl.sources.source import Source, save
 from kgzsl.store.vocab import RDF, RDFS, SKOS, XSD
 from tests.reliability import orchard
@@ -87,3 +90,32 @@ def test_a_store_of_format_1_is_read_and_written(tmp_path, turtle):
     assert Run(store).stale_sources() == ["graph.ttl"]
     store.remove("first")
     assert store.find("quinces").iri == "http://example.org/quince"
+
+
+def test_a_run_of_format_1_gives_the_scores_that_kgzsl_0_1_gave(tmp_path):
+    run = Run(KnowledgeStore(shutil.copytree(FORMAT_1 / "store", tmp_path / "store")))
+    released = {  # for the first test photo of lime, quince and apricot
+        "apple": [-0.4023, 0.9324, 0.0294],
+        "cherry": [-0.63458, -0.64313, 0.94062],
+        "lemon": [0.85997, -0.32609, -0.72872],
+        "apricot": [-0.61052, -0.60925, 0.89675],
+        "lime": [0.83333, -0.30803, -0.7119],
+        "quince": [-0.25468, 0.95937, -0.17046],
+    }
+    features = torch.from_numpy(np.load(FORMAT_1 / "test.npz")["features"][::8])
+    scores = Scorer(run, [run.find(name).node for name in released])(features)
+    np.testing.assert_allclose(scores.T, list(released.values()), atol=1e-5)
+
+
+def test_add_and_remove_bring_a_run_of_format_1_up_to_date(tmp_path, files):
+    """The fixture names its word vectors by a path, which is put right in an export."""
+    KnowledgeStore(shutil.copytree(FORMAT_1 / "store", tmp_path / "old")).export(tmp_path / "a.nq")
+    text = (tmp_path / "a.nq").read_text().replace("/example/words.txt", str(files / "words.txt"))
+    (tmp_path / "a.nq").write_text(text)
+    kgzsl.load_rdf(store := KnowledgeStore(tmp_path / "store"), tmp_path / "a.nq")
+    before = Run(store).arrays()["mixtures"]
+    assert kgzsl.add(store, "yuzu", parent="citrus").node in Run(store).unseen
+    kgzsl.remove(store, "yuzu")
+    np.testing.assert_allclose(Run(store).arrays()["mixtures"], before, atol=1e-5)
+    assert Run(store).stale_sources() == []
+    assert not any(str(value).startswith("/") for value in Run(store).settings.values())

@@ -64,7 +64,7 @@ def test_stray_files_and_a_link_back_add_no_photos(photo, tmp_path):
     for name in [".DS_Store", "Thumbs.db", "._real.jpg", "notes.txt", "__MACOSX/real.jpg"]:
         photo(name, format="JPEG")
     (tmp_path / "deep/up").symlink_to(tmp_path)
-    assert find_photos([tmp_path]) == [real]
+    assert list(find_photos([tmp_path])) == [real]
 
 
 @pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP"])
