@@ -136,7 +136,9 @@ def _describe(store: KnowledgeStore, ref: ClassRef, description: str, triples: s
 
 
 def _refuse_contradiction(ref: ClassRef, attribute: str, triples: set[Triple]) -> None:
-    meanings = {t.subject: t.object for t in triples if t.predicate == KG.means}
+    meanings: dict[object, object] = {
+        t.subject: t.object for t in triples if t.predicate == KG.means
+    }
     held, lacked = (
         {meanings.get(t.object, t.object) for t in triples if t.predicate == link}
         for link in (KG.hasAttribute, KG.lacksAttribute)

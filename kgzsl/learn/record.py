@@ -37,7 +37,7 @@ def record(task: Task, fit: Fit, options: Mapping[str, Setting]) -> RunRecord:
     unseen = task.classes(task.unseen)
     nodes = ([ref.node for ref in part] for part in (seen, unseen))
     return RunRecord(
-        sources=[row["source"] for row in task.store.select("store/run-sources")],
+        sources=[graph for graph in task.store.info() if graph.kind == "source"],
         basis=Basis.now(task.store, Knowledge(task.store, options, model.kind, *nodes)),
         options=options,
         fitted={name: value for name, value in fitted.items() if name not in options},

@@ -78,7 +78,7 @@ def refresh(
         fit, is_behind = kernel.refit(task, run.settings, model), was_stale and _outgrew(task, run)
     task, fit = replace(task, training_photos=trained.photos), replace(fit, found=run.fitted)
     stored = replace(record(task, fit, _pathless(run.options)), added=extra)
-    if is_behind:
+    if is_behind and stored.basis:
         stored = replace(stored, basis=Basis.of(run).behind(stored.basis.digests))
     return save_run(store, run.name, stored, run.trained)
 

@@ -25,7 +25,7 @@ from kgzsl.store.vocab import KG, PROV, RDF, RDFS, mint
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from kgzsl.store.store import KnowledgeStore
+    from kgzsl.store.store import GraphInfo, KnowledgeStore
 
 Setting = str | int | float | bool
 
@@ -61,8 +61,7 @@ class Imsc:
 class RunRecord:
     """All that is stored of a run. `seen` and `unseen` are in the order of their IRIs."""
 
-    sources: Sequence[NamedNode]  # as they were when training began
-    basis: Basis
+    sources: Sequence[GraphInfo]  # as they were when training began
     options: Mapping[str, Setting]  # what it was given
     fitted: Mapping[str, Setting]  # what it chose, and its final loss
     versions: Mapping[str, str]
@@ -73,6 +72,7 @@ class RunRecord:
     derivation: str
     model_kind: str
     arrays: Mapping[str, NDArray[Any]]
+    basis: Basis | None = None  # without one, any later load makes it stale
     added: Collection[NamedNode] = ()  # see `Run.added`
 
 
@@ -235,10 +235,9 @@ def save_run(
             numbered = (f"{record.options['model']}-{number}" for number in count(1))
             name = next(candidate for candidate in numbered if candidate not in taken)
         run = mint("run", name)
-        about = [
-            *provenance(run, KG.Run, name, record.sources, trained),
-            *record.basis.triples(run),
-        ]
+        origins = [NamedNode(graph.iri) for graph in record.sources]
+        basis = record.basis or Basis.dated(store)
+        about = [*provenance(run, KG.Run, name, origins, trained), *basis.triples(run)]
         arrays = Triple(run, KG.arrays, transaction.save_arrays(record.arrays))
         transaction.replace(run, [*about, arrays, *_describe(name, record)])
         store.close()  # so that the write can delete the state before it

@@ -38,9 +38,13 @@ class Basis:
 
     @classmethod
     def now(cls, store: KnowledgeStore, used: Iterable[Fact]) -> Basis:
+        return cls(cls.dated(store).as_of, digests(used), frozenset(_shares(store)))
+
+    @classmethod
+    def dated(cls, store: KnowledgeStore) -> Basis:
         times = (row["loaded"].value for row in store.select("store/run-sources"))
         as_of = Literal(store.last_change or max(times), datatype=XSD.dateTime)
-        return cls(as_of, digests(used), frozenset(_shares(store)))
+        return cls(as_of, {}, frozenset())
 
     @classmethod
     def of(cls, run: Run) -> Basis:
