@@ -12,6 +12,7 @@ _ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.pa
 ONTOLOGIES = _ASSETS / "ontologies"
 QUERIES = _ASSETS / "queries"
 TEMPLATES = _ASSETS / "templates"
+PHOTOS = _PACKAGE / "photos"  # for the demo; docs/credits.md has their licences
 
 StrPath = str | os.PathLike[str]
 

@@ -9,7 +9,7 @@ from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import log
 from kgzsl.adding.following import Follower
 from kgzsl.sources.known import added_class, new_class
-from kgzsl.sources.source import Source, derive, write
+from kgzsl.sources.source import Source, derive, write, write_classes
 from kgzsl.sources.taxonomy import load_taxonomy
 from kgzsl.sources.traits import attribute
 from kgzsl.store import ClassRef, KnowledgeStore, Run
@@ -86,7 +86,7 @@ def _save_class(
         triples.update(held)
     source = Source(ref.label, graph, triples)
     derived = derive(source)
-    with store.write() as transaction:
+    with write_classes(store, graph) as transaction:
         write(transaction, source, [*triples, *source.about()], derived)
     for notice in filter(None, notices):
         log.warning("%s", notice)

@@ -5,6 +5,7 @@ from pyoxigraph import NamedNode
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.progress import log
 from kgzsl.adding.following import Follower
+from kgzsl.sources.mentions import stored_mentions
 from kgzsl.store import KnowledgeStore, Run
 from kgzsl.store.removal import is_added, to_remove
 from kgzsl.store.staleness import digests
@@ -25,6 +26,10 @@ def remove(store: KnowledgeStore, *names: str, run: str | Run | None = None) -> 
         sources = [graph.iri for graph in graphs if graph.kind != "run"]
         follower = Follower.of(draft, run)
         draft.remove(*sources)
+        if stored_mentions(draft):
+            from kgzsl.sources.rematching import rematch  # which imports the readers
+
+            rematch(draft)
         if follower and _has_lost(follower.run, Run(draft, follower.run, quiet=True)):
             try:
                 follower.follow(withdrawn=_withdrawn(follower.run, draft, sources))

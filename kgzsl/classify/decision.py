@@ -24,9 +24,10 @@ ANYTHING = OWL.Thing  # stands above the candidates where the store has no class
 # so the softmax gets sharper, and a class's parent and grandparent get a say in its logit. Each
 # pair is for few classes and for many. They were chosen on training photos; see docs/accuracy.md.
 _CROWD = (25, 4000)
-_SHARPNESS = (1.0, 3.0)
+_SHARPNESS = (1.0, 5.0)
 _PARENT_SAY = (0.0, 0.18)
 _GRANDPARENT_SAY = (0.0, 0.13)
+_DOUBT = 0.1  # the share that the unsharpened softmax keeps, so that a narrow lead is never sure
 # By how much a general noun must beat every candidate's text, in hundredths of a cosine.
 _NOUN_LEAD = (4.0, 0.5)
 _RIVAL_LEAD = 2.0  # by how much another class of the run must beat every candidate, as a logit
@@ -78,7 +79,9 @@ class Decider:
         own, parents = everything[:, self._own], self._of_parents(everything)
         logits = scores + self._crowded(_PARENT_SAY) * (parents[:, self._own] - own)
         logits += self._crowded(_GRANDPARENT_SAY) * (self._of_parents(parents)[:, self._own] - own)
-        shares = (self._crowded(_SHARPNESS) * logits / unit).double().softmax(dim=1)
+        logits = (logits / unit).double()
+        sharp = (self._crowded(_SHARPNESS) * logits).softmax(dim=1)
+        shares = sharp.lerp(logits.softmax(dim=1), _DOUBT)
         is_none = self.scorer.model.noun_leads(features) > self._crowded(_NOUN_LEAD)
         if len(self._rivals):
             lead = everything[:, self._rivals].amax(dim=1) - own.amax(dim=1)

@@ -6,15 +6,18 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kgzsl._util.paths import StrPath
 from kgzsl._util.render import table_text, unknown_format
 from kgzsl.store import ClassRef
+from kgzsl.store.overwriting import save_figure
 from kgzsl.store.runs import UNSEEN_MEANINGS
 
 if TYPE_CHECKING:
     import pandas
+    from matplotlib.figure import Figure
 
 CONFIDENCES = (0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)  # the points of the curve
 _BINS = 10
@@ -135,11 +138,14 @@ class OpenEvaluation:
         ]
         return "\n\n".join(filter(None, parts))
 
-    def plot(self, path: StrPath) -> None:
-        """Save the `curve` as a PNG, SVG or PDF file."""
-        from kgzsl.classify.plot import plot_curve
+    def plot(self, path: StrPath | None = None) -> Figure:
+        """Draw the `curve`. `path` is a file such as `plot.svg`, or a folder for a PNG file."""
+        from kgzsl.classify.plot import curve_figure
 
-        plot_curve(self.curve, self.confidence, path)
+        figure = curve_figure(self.curve, self.confidence)
+        if path is not None:
+            save_figure(figure, Path(path), "answers")
+        return figure
 
     @property
     def _counts(self) -> Counter[Outcome]:

@@ -11,15 +11,11 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
 from kgzsl._util.render import csv_text, table_text, unknown_format
-from kgzsl.store.overwriting import check_output
+from kgzsl.store.overwriting import save_figure
 
 Row = Mapping[str, Any]
-
-_MARK = "kgzsl analysis"  # in a plot's metadata, by which it may be overwritten
-_MARK_KEYS = {".png": "Software", ".svg": "Creator", ".pdf": "Creator"}
 
 
 class Share(float):
@@ -73,18 +69,7 @@ class Table:
         figure = Figure(figsize=(7, 4), dpi=130, layout="constrained")
         self.draw(figure, self.rows)
         if path is not None:
-            file = Path(path)
-            if file.is_dir() or not file.suffix:
-                file /= f"{self.name}.png"
-            check_output(file, "plot", lambda earlier: _MARK.encode() in earlier.read_bytes())
-            key = _MARK_KEYS.get(file.suffix.lower())
-            try:
-                file.parent.mkdir(parents=True, exist_ok=True)
-                figure.savefig(file, metadata={key: _MARK} if key else None)
-            except (OSError, ValueError) as error:
-                raise KgzslError(
-                    f"Cannot write {file}: {error}. Give a folder, or a .png, .svg or .pdf file."
-                ) from error
+            save_figure(figure, Path(path), self.name)
         return figure
 
     def _readable_rows(self) -> Sequence[Row]:

@@ -40,7 +40,8 @@ class Trained:
 
     @classmethod
     def load(cls, run: Run) -> Self:
-        return cls(run, load_arrays(run), load_model(run))
+        arrays = load_arrays(run)
+        return cls(run, arrays, load_model(run, arrays))
 
     @property
     def photos(self) -> TrainingPhotos:

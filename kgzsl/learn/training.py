@@ -89,7 +89,7 @@ def train(
     with torch.random.fork_rng([task.device] if task.device.type == "cuda" else []):
         torch.manual_seed(seed)
         fit = learn(task)
-        if not (fit.model and fit.model.gives_logits):
+        if not (fit.model and fit.model.logit_scale):
             fit = replace(fit, found={**fit.found, **calibration(task, learn, options)})
     return save_run(store, name, record(task, fit, options))
 

@@ -47,9 +47,9 @@ class Model(ABC):
         return False
 
     @property
-    def gives_logits(self) -> bool:
-        """Whether a softmax of its scores is calibrated as it is."""
-        return False
+    def logit_scale(self) -> float | None:
+        """The factor that makes logits of its scores, if the model itself knows it."""
+        return None
 
     @abstractmethod
     def scores(self, features: Tensor) -> Tensor:

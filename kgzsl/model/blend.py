@@ -12,6 +12,8 @@ from torch.nn.functional import normalize
 from kgzsl.model.base import Model, Parts
 from kgzsl.store.facts import FACTS
 
+# The weights are fitted in folds, whose models have fewer photos and so more reason for doubt.
+_ALL_PHOTOS = 1.5
 _NEAR = 2.5  # times the spread: nearly all photos of a class, and hardly any of another subject
 
 
@@ -58,8 +60,8 @@ class BlendModel(Model):
         return True
 
     @property
-    def gives_logits(self) -> bool:
-        return True
+    def logit_scale(self) -> float:
+        return _ALL_PHOTOS if len(self.residuals) else 1.0
 
     def scores(self, features: Tensor) -> Tensor:
         weights, biases = self._classifiers

@@ -15,8 +15,8 @@ _TRIED = torch.logspace(-1, 1.5, 51)
 
 def unit_of(run: Run, model: Model, scores: Tensor) -> Tensor:
     """For each photo's scores among all classes of the run: the difference that is one logit."""
-    if model.gives_logits:
-        return torch.ones(len(scores), 1)
+    if model.logit_scale:
+        return torch.full((len(scores), 1), 1 / model.logit_scale)
     return _deviations(scores) / float(run.settings.get(SETTING, _USUAL))
 
 

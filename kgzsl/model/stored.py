@@ -1,5 +1,7 @@
 """Read a run's model from the store."""
 
+from collections.abc import Mapping
+
 import torch
 from torch import Tensor
 
@@ -17,8 +19,9 @@ def load_arrays(run: Run) -> dict[str, Tensor]:
     return {name: torch.from_numpy(array) for name, array in run.arrays().items()}
 
 
-def load_model(run: Run) -> Model:
-    arrays, kind = load_arrays(run), run.model_kind
+def load_model(run: Run, loaded: Mapping[str, Tensor] | None = None) -> Model:
+    """Give the run's arrays if they are `loaded` already."""
+    arrays, kind = dict(loaded or load_arrays(run)), run.model_kind
     if kind is None:  # kgzsl 0.1 left the kind and these flags to be told from the settings
         kind = MixtureModel.kind if "mixtures" in arrays else LinearModel.kind
         arrays |= {

@@ -22,7 +22,7 @@ from kgzsl.store.names import (
     unknown_class,
     unqualified,
 )
-from kgzsl.store.vocab import PREFIXES, is_synset, local_name, wordnet_node
+from kgzsl.store.vocab import PREFIXES, is_synset, local_name, mint, wordnet_node
 
 Select = Callable[..., Iterator[ox.QuerySolution]]
 Chain = tuple[Triple, ...]  # the triples that lead from one resource to another
@@ -72,12 +72,16 @@ class Classes:
     def find(self, name: str | ClassRef, prefer: Container[NamedNode] = ()) -> ClassRef:
         """The class with a name, WordNet id, synset name or IRI.
 
-        Of a name's senses, those in `prefer` rule out the others.
+        Of a name's senses, a user's own and those in `prefer` rule out the others.
         """
-        if isinstance(name, ClassRef):
-            name = name.iri
-        name = name.strip()
-        if node := _as_node(name):
+        is_typed = isinstance(name, str)
+        name = name.strip() if isinstance(name, str) else name.iri
+        node = _as_node(name)
+        # A user's class may be called `n12345678` or `apple.n.01`, or have a colon in its name.
+        is_like_id = is_typed and (node or ".n." in name)
+        if is_like_id and (own := self._own(self.called(name), prefer)):
+            return choose(name, name_key(name), own)
+        if node:
             if known := self.known_as(node):
                 return self.ref(known)
             raise UnknownClassError(
@@ -90,11 +94,18 @@ class Classes:
                 nodes = [sense.ref.node for sense in senses]
                 # A general graph's bare IRIs, which are named only by their ends, come last.
                 labelled = [node for node in nodes if self.lookups("store/label", node)]
-                preferred = [node for node in nodes if node in prefer] or labelled
+                own = [sense.ref.node for sense in self._own(senses, prefer)]
+                preferred = own or [node for node in nodes if node in prefer] or labelled
                 return choose(name, name_key(form), senses, preferred)
         if senses := self._qualified(name):
             return choose(name, name_key(name), senses, prefer)
         raise unknown_class(name, self._suggestions(name), "`kgzsl info` shows what is loaded.")
+
+    def _own(self, senses: list[Sense], prefer: Container[NamedNode]) -> list[Sense]:
+        """Those of a user's tables, or of other sources in `prefer`, which win over WordNet's."""
+        named = [s for s in senses if not is_synset(s.ref.node) and s.names]
+        preferred = [sense for sense in named if sense.ref.node in prefer]
+        return preferred or [s for s in named if s.ref.iri.startswith(mint("class").value)]
 
     def find_all(self, names: Collection[str | ClassRef]) -> list[ClassRef]:
         ids = (name.node if isinstance(name, ClassRef) else _as_node(name) for name in names)

@@ -35,7 +35,11 @@ PROPERTIES = {
 _GRAPH_LEARNERS = {"gcnz", "sgcn", "dgp", "azsl-d", "azsl-g"}
 _ATTRIBUTE_LEARNERS = {"dap", "iap", "acpsg"}
 _ATTRIBUTE_OR_TEXT_LEARNERS = {"conse", "devise", "eszsl", "sync"}
-_SLOTS = {"parent": "parents", "description": "looks", "attributes": "attributes"}  # of templates
+_SLOTS = {
+    "parent": "parents|top",
+    "description": "looks",
+    "attributes": "attributes",
+}  # of templates
 _CONTEXT_HOPS = 2  # how far the kernel's `context` looks
 
 
@@ -153,9 +157,9 @@ class Knowledge:
                 continue
             known = class_facts(self._classes, node)
             if "parent" in read and known.parents:
-                yield "hierarchy", node, known.parents
+                yield "hierarchy", node, known.parents, known.top
             if "description" in read and known.looks:
-                yield "descriptions", node, known.looks, known.is_gloss
+                yield "descriptions", node, known.looks, known.is_caption
             if "attributes" in read and known.attributes:
                 yield "attributes", node, known.attributes
 

@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote_to_bytes
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kgzsl.store.vocab import KG, PROV, mint
+from kgzsl.store.vocab import KG, PROV, RDF, mint
 
 Place = tuple[str, ...]  # a digest of each name on an absolute path
 
@@ -80,7 +80,17 @@ def without_paths(graph: NamedNode, triples: Collection[Triple]) -> list[Triple]
         else:
             about.append(triple)
     facts = [triple for triple in triples if triple.subject != graph]
+    if Triple(graph, RDF.type, KG.Run) in about:
+        facts = list(map(_without_folder, facts))
     return [*sorted(renamed(about, pathless), key=str), *facts]
+
+
+def _without_folder(setting: Triple) -> Triple:
+    """A run's setting that is a file's path, as that file's name."""
+    value = setting.object
+    if setting.predicate == RDF.value and isinstance(value, Literal) and value.value[:1] == "/":
+        return Triple(setting.subject, RDF.value, Literal(Path(value.value).name))
+    return setting
 
 
 def renamed(triples: Iterable[Triple], rename: Callable[[NamedNode], NamedNode]) -> set[Triple]:

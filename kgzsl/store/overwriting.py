@@ -2,10 +2,17 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.progress import log
 from kgzsl.store.folder import is_store
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MARK = "kgzsl analysis"  # in a plot's metadata, by which it may be overwritten
+_MARK_KEYS = {".png": "Software", ".svg": "Creator", ".pdf": "Creator"}
 
 
 def check_output(path: Path, kind: str, is_own: Callable[[Path], bool]) -> None:
@@ -26,3 +33,17 @@ def check_output(path: Path, kind: str, is_own: Callable[[Path], bool]) -> None:
     except OSError as error:
         raise KgzslError(f"Cannot write {path}: {error.strerror}. Choose another path.") from error
     log.info("Replacing the earlier %s %s", kind, path)
+
+
+def save_figure(figure: "Figure", path: Path, name: str) -> None:
+    """`path` is a file such as `plot.svg`, or a folder for the PNG file called `name`."""
+    file = path / f"{name}.png" if path.is_dir() or not path.suffix else path
+    check_output(file, "plot", lambda earlier: _MARK.encode() in earlier.read_bytes())
+    key = _MARK_KEYS.get(file.suffix.lower())
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        figure.savefig(file, metadata={key: _MARK} if key else None)
+    except (OSError, ValueError) as error:
+        raise KgzslError(
+            f"Cannot write {file}: {error}. Give a folder, or a .png, .svg or .pdf file."
+        ) from error

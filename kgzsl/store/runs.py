@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
@@ -186,13 +186,6 @@ class Run:
     def find(self, name: str | ClassRef) -> ClassRef:
         """Look a class up, preferring the senses that this run knows."""
         return self.store.classes.find(name, prefer=self.classes)
-
-    def find_all(self, names: Iterable[str]) -> list[ClassRef]:
-        """The classes of some names, or of one text with commas between them."""
-        names = names.split(",") if isinstance(names, str) else names
-        if refs := list(dict.fromkeys(self.find(name) for name in names if name.strip())):
-            return refs
-        raise KgzslError("The list of classes is empty. Name some, or give no list.")
 
     def imscs(self, unseen: NamedNode) -> list[Imsc]:
         """The impressive seen classes of a class, the weightiest first."""

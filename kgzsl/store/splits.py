@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from pyoxigraph import Literal, NamedNode, Triple
 
 from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.progress import log
 from kgzsl.store.names import ClassRef
 from kgzsl.store.transaction import provenance
 from kgzsl.store.vocab import KG, RDF, class_id, mint
@@ -61,5 +62,7 @@ def save_split(
         *(Triple(split, KG.seenClass, ref.node) for ref in seen),
         *(Triple(split, KG.unseenClass, ref.node) for ref in unseen),
     ]
+    if store.exists and name in split_names(store):
+        log.warning("Replacing the earlier split %s", name)
     with store.write() as transaction:
         transaction.replace(graph, triples)

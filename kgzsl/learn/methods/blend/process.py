@@ -12,8 +12,9 @@ from kgzsl.learn.moments import Moments
 
 # These were chosen on held-out classes and photos; see docs/accuracy.md.
 _TEXT_RATE = 3.0  # how fast likeness falls with the cosine of two text vectors
+_KINSHIP = 0.3  # what common ancestors add, where equal texts give 1
 _OWN_VARIANCE = 0.05  # what a class shares with no other
-_PHOTO_VARIANCE = 1.0  # of one photo around its class's mean, where a relation is at most 2
+_PHOTO_VARIANCE = 1.0  # of one photo around its class's mean
 # What stands in for what few photos cannot tell, and as how many photos it counts.
 _USUAL_SLOPE = 0.4
 _USUAL_SPREAD, _SPREAD_PHOTOS = 0.2, 8  # the squared distance of a photo from its class's mean
@@ -28,7 +29,7 @@ class Relations:
     Classes are positions in `texts`, of which the first `seen` have photos.
     """
 
-    OF_ITSELF = 2 + _OWN_VARIANCE
+    OF_ITSELF = 1 + _KINSHIP + _OWN_VARIANCE
 
     def __init__(self, texts: Tensor, lineages: Sequence[Set[int]], seen: int) -> None:
         self.texts = texts
@@ -38,7 +39,7 @@ class Relations:
     def to_seen(self, classes: Tensor) -> Tensor:
         cosines = normalize(self.texts[classes]) @ normalize(self.texts[: self.seen]).T
         own = _OWN_VARIANCE * (classes[:, None] == torch.arange(self.seen))
-        return (_TEXT_RATE * (cosines - 1)).exp() + 1 - self._kinship(classes) + own
+        return (_TEXT_RATE * (cosines - 1)).exp() + _KINSHIP * (1 - self._kinship(classes)) + own
 
 
 @dataclass(frozen=True)

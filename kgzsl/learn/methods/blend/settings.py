@@ -12,7 +12,7 @@ from kgzsl.learn.moments import Examples, Moments, ordinals
 from kgzsl.model.blend import directions
 
 _FOLDS = 4
-_USUAL = (50.0, 0.5, 2.5)  # the three weights that a fit starts from
+_USUAL = (50.0, 0.5, 4.0)  # the three weights that a fit starts from
 _SHRINKAGES = (0.6, 0.3, 0.9)  # the first is the default, and wins ties
 _MOST_CLASSES = 256  # which bounds the time and memory for a large set
 _FEWEST_CLASSES = 4  # with fewer, a fold tells nothing
