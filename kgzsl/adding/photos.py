@@ -34,7 +34,7 @@ def save_photos(store: KnowledgeStore, ref: ClassRef, images: StrPath, trained: 
     backbone = run.backbone
     graph, name, kept = _earlier(store, ref, backbone)
     count, repeated = len(kept), []
-    were_trained_on = trained.photos.recognises(batch.features, ref.node)
+    were_trained_on = trained.photos.recognises(batch.features, [ref.node] * len(batch.features))
     for photo, row, is_known in zip(batch.photos, batch.features, were_trained_on, strict=True):
         if is_known or _is_among(row, kept):
             repeated.append(photo.name)

@@ -28,8 +28,8 @@ _SHARPNESS = (1.0, 5.0)
 _PARENT_SAY = (0.0, 0.18)
 _GRANDPARENT_SAY = (0.0, 0.13)
 _DOUBT = 0.1  # the share that the unsharpened softmax keeps, so that a narrow lead is never sure
-# By how much a general noun must beat every candidate's text, in hundredths of a cosine.
-_NOUN_LEAD = (4.0, 0.5)
+_COMPARED = (1.0, 3.0)  # how many of the best general nouns are set against as many candidates
+_NOUN_LEAD = (4.0, 0.0)  # by how much those must lead, in hundredths of a cosine
 _RIVAL_LEAD = 2.0  # by how much another class of the run must beat every candidate, as a logit
 
 
@@ -82,7 +82,8 @@ class Decider:
         logits = (logits / unit).double()
         sharp = (self._crowded(_SHARPNESS) * logits).softmax(dim=1)
         shares = sharp.lerp(logits.softmax(dim=1), _DOUBT)
-        is_none = self.scorer.model.noun_leads(features) > self._crowded(_NOUN_LEAD)
+        leads = self.scorer.model.noun_leads(features, round(self._crowded(_COMPARED)))
+        is_none = leads > self._crowded(_NOUN_LEAD)
         if len(self._rivals):
             lead = everything[:, self._rivals].amax(dim=1) - own.amax(dim=1)
             is_none |= lead / unit[:, 0] > _RIVAL_LEAD

@@ -9,7 +9,7 @@ from PIL import Image
 from torch import Tensor
 
 from kgzsl._util.errors import KgzslError
-from kgzsl.classify.results import SEEN_CLASS, Contribution, Prediction, Reasons
+from kgzsl.classify.results import SEEN_CLASS, Contribution, Guess, Prediction, Reasons
 from kgzsl.classify.scorer import Scorer
 from kgzsl.encoders.batches import frame_of
 from kgzsl.encoders.protocol import Encoder
@@ -61,7 +61,7 @@ class Reasoner:
             differences,
             other_differences,
             measured=list(self._measured(prediction, contributions, remainder, differences)),
-            known=list(self._known(best, runner_up.member if runner_up else None)),
+            known=list(self._known(best, runner_up) if prediction.answer else ()),
             picture=picture.getvalue(),
         )
 
@@ -114,15 +114,16 @@ class Reasoner:
         for name in ["photo-score", *(["photo-lead"] if runner_up else [])]:
             text = self._explainer.templates.sentence(
                 name, best=best, runner_up=runner_up, nouns=nouns, remainder=remainder,
+                is_none=not prediction.answer,
                 contributions=contributions, differences=differences, places=places,
             )  # fmt: skip
             yield Sentence("measurement", text, ())
 
-    def _known(self, best: ClassRef, runner_up: ClassRef | None) -> Iterator[Sentence]:
+    def _known(self, best: ClassRef, runner_up: Guess | None) -> Iterator[Sentence]:
         if (imscs := self._run.imscs(best.node)) or self._run.facts:
             yield from self._explainer.explain(best, imscs, self._run).sentences
         if runner_up:
-            yield from self._explainer.contrast(best, runner_up)
+            yield from self._explainer.contrast(best, runner_up.member)
 
 
 def _hottest(heat: list[list[float]]) -> str | None:

@@ -62,8 +62,11 @@ class Model(ABC):
     def parts(self, features: Tensor, column: int) -> Parts:
         raise NotImplementedError
 
-    def noun_leads(self, features: Tensor) -> Tensor:
-        """For each photo: by how many hundredths of a cosine a general noun beats every class."""
+    def noun_leads(self, features: Tensor, best: int) -> Tensor:
+        """For each photo: how far the `best` few general nouns beat as many classes' texts.
+
+        The unit is a hundredth of a cosine.
+        """
         return torch.full([len(features)], -torch.inf)
 
     def arrays(self) -> dict[str, Tensor]:

@@ -67,10 +67,11 @@ class BlendModel(Model):
         weights, biases = self._classifiers
         return normalize(features) @ weights.T + biases
 
-    def noun_leads(self, features: Tensor) -> Tensor:
+    def noun_leads(self, features: Tensor, best: int) -> Tensor:
         """No noun leads for a photo that lies among those of a class, whatever that is called."""
         x, nouns = normalize(features), self.prompts[self.noun_rows].float()
-        leads = 100 * ((x @ nouns.T).amax(dim=1) - (x @ self._texts.T).amax(dim=1))
+        theirs, ours = ((x @ side.T).topk(best).values.mean(dim=1) for side in (nouns, self._texts))
+        leads = 100 * (theirs - ours)
         if not self.has_photos.any():
             return leads
         squares = torch.cdist(x, self.centre + self._expected[self.has_photos]).square()

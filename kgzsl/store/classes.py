@@ -94,8 +94,8 @@ class Classes:
                 nodes = [sense.ref.node for sense in senses]
                 # A general graph's bare IRIs, which are named only by their ends, come last.
                 labelled = [node for node in nodes if self.lookups("store/label", node)]
-                own = [sense.ref.node for sense in self._own(senses, prefer)]
-                preferred = own or [node for node in nodes if node in prefer] or labelled
+                users = [sense.ref.node for sense in self._own(senses, prefer)]
+                preferred = users or [node for node in nodes if node in prefer] or labelled
                 return choose(name, name_key(form), senses, preferred)
         if senses := self._qualified(name):
             return choose(name, name_key(name), senses, prefer)
