@@ -1,14 +1,16 @@
 """Fixtures for all tests. They use real parts: Oxigraph, WordNet, spaCy and pretrained models."""
 
 import os
+import random
 import shutil
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
-from PIL import Image
+from PIL import Image, ImageDraw
 
 import kgzsl
 from kgzsl.cli import main
@@ -115,3 +117,49 @@ def photo(tmp_path):
 
 def copy_of(store, path):
     return kgzsl.KnowledgeStore(shutil.copytree(store.path, path))
+
+
+SMALL = "timm/vit_base_patch32_clip_224.openai"  # a vision-language backbone that is quick to run
+SHAPES = {"circle": 60, "triangle": 3, "square": 4}
+COLOURS = ["red", "green", "blue"]
+
+
+def draw(name, seed=0):
+    """A picture of a class of the `shapes`, such as "red circle"."""
+    colour, shape = name.split()
+    dice = random.Random(f"{name} {seed}")
+    picture = Image.new("RGB", (224, 224), tuple(dice.choices(range(215, 250), k=3)))
+    circle = dice.randint(100, 124), dice.randint(100, 124), dice.randint(60, 85)
+    ImageDraw.Draw(picture).regular_polygon(circle, SHAPES[shape], dice.randint(-8, 8), colour)
+    return picture
+
+
+@pytest.fixture(scope="session")
+def shapes_folder(tmp_path_factory):
+    """A taxonomy of nine coloured shapes, with train/ for all but the green ones, and test/."""
+    folder = tmp_path_factory.mktemp("shapes")
+    rows = ["name,parent,description", *(f"{shape},shape," for shape in SHAPES)]
+    for colour, shape in product(COLOURS, SHAPES):
+        name = f"{colour} {shape}"
+        rows.append(f"{name},{shape},a plain {colour} {shape} on a pale ground")
+        for part, seeds in {"train": range(0 if colour == "green" else 4), "test": [8, 9]}.items():
+            for seed in seeds:
+                (folder / part / name).mkdir(parents=True, exist_ok=True)
+                draw(name, seed).save(folder / part / name / f"{seed}.png")
+    (folder / "shapes.csv").write_text("\n".join(rows))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shapes_master(shapes_folder):
+    """The shapes with the runs `some`, on their photos, and `none`, for tests that only read."""
+    store = kgzsl.KnowledgeStore(shapes_folder / "store")
+    kgzsl.load_taxonomy(store, shapes_folder / "shapes.csv")
+    kgzsl.train(store, backbone=SMALL, images=shapes_folder / "train", run="some", device="cpu")
+    kgzsl.train(store, backbone=SMALL, run="none", device="cpu")
+    return store
+
+
+@pytest.fixture
+def shapes(shapes_master, tmp_path):
+    return copy_of(shapes_master, tmp_path / "shapes")

@@ -15,6 +15,7 @@ from safetensors.torch import load_file
 import kgzsl
 from kgzsl import KgzslError
 from kgzsl.datasets import cluster
+from tests.conftest import SMALL
 
 needs_ray = pytest.mark.skipif(not find_spec("ray"), reason="the ray extra is not installed")
 
@@ -48,6 +49,11 @@ def assert_same(ours, alone):
 def test_two_workers_give_the_same_features(embed, monkeypatch):
     monkeypatch.setattr(cluster, "_WAVE", 2)  # so that the parts take two waves
     assert_same(embed("shared", workers=2), embed("alone"))
+
+
+@needs_ray
+def test_workers_run_a_vision_language_backbone(embed):
+    assert_same(embed("shared", workers=2, backbone=SMALL), embed("alone", backbone=SMALL))
 
 
 @needs_ray

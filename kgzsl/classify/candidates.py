@@ -8,7 +8,7 @@ from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
 from kgzsl.classify.hierarchy import Hierarchy
 from kgzsl.store import ClassRef, Run
-from kgzsl.store.class_lists import ClassList, named_classes
+from kgzsl.store.class_lists import ClassList, class_names, find_each
 from kgzsl.store.vocab import is_synset
 
 
@@ -33,16 +33,15 @@ def choose_candidates(
 
     With none of these, all classes of the run.
     """
-    named = [] if classes is None else named_classes(classes, run.find)
-    several = [under] if isinstance(under, str | ClassRef) else under
-    roots = named_classes(several, run.find) if several else []
-    refs = [*named, *roots]
+    names = [] if classes is None else class_names(classes)
+    roots = [under] if isinstance(under, str | ClassRef) else class_names(under) if under else []
+    refs = find_each([*names, *roots], run.find)
     if empty := [ref for ref in refs if hierarchy.below([ref.node]).isdisjoint(run.classes)]:
         raise KgzslError(
             f"The run {run.name} has no classifier for {some(empty)}, or for any class under it. "
             "Train again with them."
         )
-    chosen = {ref.node for ref in named} | hierarchy.below(ref.node for ref in roots)
+    chosen = {ref.node for ref in refs} | hierarchy.below(ref.node for ref in refs[len(names) :])
     chosen |= _selected(run, hierarchy, query) if query else set()
     chosen = chosen or set(run.classes)
     members = hierarchy.below(chosen) & run.classes.keys()

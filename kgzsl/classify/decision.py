@@ -9,6 +9,7 @@ import torch
 from pyoxigraph import NamedNode
 from scipy.sparse import csr_array
 from torch import Tensor
+from torch.nn.functional import normalize
 
 from kgzsl.classify.candidates import Candidates
 from kgzsl.classify.hierarchy import Hierarchy
@@ -24,7 +25,7 @@ ANYTHING = OWL.Thing  # stands above the candidates where the store has no class
 # so the softmax gets sharper, and a class's parent and grandparent get a say in its logit. Each
 # pair is for few classes and for many. They were chosen on training photos; see docs/accuracy.md.
 _CROWD = (25, 4000)
-_SHARPNESS = (1.0, 5.0)
+_SHARPNESS = (1.0, 4.5)
 _PARENT_SAY = (0.0, 0.18)
 _GRANDPARENT_SAY = (0.0, 0.13)
 _DOUBT = 0.1  # the share that the unsharpened softmax keeps, so that a narrow lead is never sure
@@ -55,9 +56,16 @@ class Decider:
         self._unseen = sum(not run.is_seen(node) for node in outcomes)
 
         answerable = hierarchy.above(candidates.choices)
-        lineages = [{ANYTHING, *hierarchy.above([node]) & answerable} for node in outcomes]
+        above = {node: hierarchy.above([node]) for node in hierarchy.above(outcomes)}
+        lineages = [{ANYTHING, *above[node] & answerable} for node in outcomes]
+        place = self.scorer.columns
+        categories = [
+            [place[other] for other in above[node] if other in place and node not in above[other]]
+            for node in outcomes
+        ]
+        self._categories = _indicators(categories, len(outcomes))
         sizes = Counter(node for lineage in lineages for node in lineage)
-        depths = {node: len(hierarchy.above([node])) for node in sizes} | {ANYTHING: 0}
+        depths = {node: len(lineage) for node, lineage in above.items()} | {ANYTHING: 0}
         # The most specific first. Of equivalents, the user's own class comes before the synset.
         self.classes = sorted(sizes, key=lambda n: (sizes[n], -depths[n], is_synset(n), n.value))
         self.columns = {node: column for column, node in enumerate(self.classes)}
@@ -79,9 +87,8 @@ class Decider:
         own, parents = everything[:, self._own], self._of_parents(everything)
         logits = scores + self._crowded(_PARENT_SAY) * (parents[:, self._own] - own)
         logits += self._crowded(_GRANDPARENT_SAY) * (self._of_parents(parents)[:, self._own] - own)
-        logits = (logits / unit).double()
-        sharp = (self._crowded(_SHARPNESS) * logits).softmax(dim=1)
-        shares = sharp.lerp(logits.softmax(dim=1), _DOUBT)
+        sharp = self._shares(self._crowded(_SHARPNESS) * logits / unit)
+        shares = sharp.lerp(self._shares(logits / unit), _DOUBT)
         leads = self.scorer.model.noun_leads(features, round(self._crowded(_COMPARED)))
         is_none = leads > self._crowded(_NOUN_LEAD)
         if len(self._rivals):
@@ -108,6 +115,12 @@ class Decider:
     def is_broad(self, node: NamedNode) -> bool:
         """Whether an answer stops at a category. A class with photos of its own is none."""
         return node in self._broad
+
+    def _shares(self, logits: Tensor) -> Tensor:
+        """A softmax in which a category keeps only what it has beyond its members together."""
+        shares = logits.double().softmax(dim=1)
+        of_members = torch.from_numpy(shares.numpy() @ self._categories)
+        return normalize((shares - of_members).clamp(min=0), p=1)
 
     def _of_parents(self, scores: Tensor) -> Tensor:
         return torch.from_numpy((self._parents @ scores.numpy().T).T)

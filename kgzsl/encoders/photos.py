@@ -21,7 +21,7 @@ MAX_PIXELS = 150_000_000
 # Pillow goes by content, and would hand PostScript under any name to Ghostscript to run.
 _FORMATS = ["JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "AVIF", "PPM", "HEIF"]
 _SRGB = ImageCms.createProfile("sRGB")
-_LOOKAHEAD = 16  # bytes; a JPEG decoder reads up to 8 past the last pixel's data
+_JPEG_START, _JPEG_END, _FILLER = b"\xff\xd8", b"\xff\xd9", bytes(range(255)) * 16
 
 
 class UnreadablePhotoError(KgzslError):
@@ -48,7 +48,7 @@ def open_photo(photo: Photo, side: int) -> Image.Image:
     try:
         if isinstance(content, np.ndarray):
             content = _from_array(photo, content)
-        image = content if isinstance(content, Image.Image) else _decode(content, side)
+        image = content if isinstance(content, Image.Image) else _decode_unended(content, side)
         return _as_srgb(ImageOps.exif_transpose(image))
     except Image.DecompressionBombError as error:
         raise UnreadablePhotoError(
@@ -66,7 +66,7 @@ def _decode(file: Path | bytes, side: int) -> Image.Image:
     formats = [name for name in _FORMATS if name in Image.OPEN]
     with (
         warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
-        Image.open(_padded(file), formats=formats) as image,
+        Image.open(file if isinstance(file, Path) else io.BytesIO(file), formats=formats) as image,
     ):
         if image.width * image.height > MAX_PIXELS:
             raise Image.DecompressionBombError
@@ -75,14 +75,18 @@ def _decode(file: Path | bytes, side: int) -> Image.Image:
         return image
 
 
-def _padded(file: Path | bytes) -> Path | io.BytesIO:
-    """Some cameras write no end marker. With padding such a JPEG is read, and a cut one is not."""
-    if isinstance(file, Path):
-        with file.open("rb") as stream:
-            if stream.read(2) != b"\xff\xd8":
-                return file
-        file = file.read_bytes()
-    return io.BytesIO(file + bytes(_LOOKAHEAD) if file.startswith(b"\xff\xd8") else file)
+def _decode_unended(file: Path | bytes, side: int) -> Image.Image:
+    """Some cameras end a JPEG without its marker. If no pixel is missing, more data changes none."""
+    try:
+        return _decode(file, side)
+    except OSError as error:
+        if "truncated" in str(error):
+            content = file.read_bytes() if isinstance(file, Path) else file
+            if content.startswith(_JPEG_START):
+                one, other = (_decode(content + more + _JPEG_END, side) for more in (b"", _FILLER))
+                if one.tobytes() == other.tobytes():
+                    return one
+        raise
 
 
 def _from_array(photo: Photo, array: NDArray[Any]) -> Image.Image:

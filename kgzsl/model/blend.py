@@ -14,7 +14,8 @@ from kgzsl.store.facts import FACTS
 
 # The weights are fitted in folds, whose models have fewer photos and so more reason for doubt.
 _ALL_PHOTOS = 1.5
-_NEAR = 2.5  # times the spread: nearly all photos of a class, and hardly any of another subject
+_FAR = 2.5  # times the spread: beyond nearly all photos of a class
+_OWN_LEAD = 2.0  # about seven to one
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class BlendModel(Model):
     Here m = slope * (t - text_centre) + transfer.residuals, and |m| is its length under
     `precision`. So the second term is how far x lies towards m, in standard deviations. Given |m|,
     both terms are linear in the prompts and in the residuals, and the score splits exactly.
+    A seen class that would lose on its own photos also gets a lift near them.
     """
 
     kind = "blend"
@@ -44,7 +46,9 @@ class BlendModel(Model):
     transfer: Tensor  # classes by seen classes
     residuals: Tensor  # for each seen class: where its photos lie, beyond what its text foretells
     allowances: Tensor  # for each class: for how far its photos may lie from m
-    has_photos: Tensor  # for each class
+    photo_rows: Tensor  # for each class: its row among the seen classes, or -1
+    means: Tensor  # of each seen class's photos
+    lifts: Tensor  # what each seen class gains on a photo that lies among its own
     spread: float  # the mean squared distance of a photo from its class's mean
 
     @property
@@ -65,17 +69,26 @@ class BlendModel(Model):
 
     def scores(self, features: Tensor) -> Tensor:
         weights, biases = self._classifiers
-        return normalize(features) @ weights.T + biases
+        x = normalize(features)
+        scores, has_photos = x @ weights.T + biases, self.photo_rows >= 0
+        scores[:, has_photos] += (self.lifts * self._nearness(x))[:, self.photo_rows[has_photos]]
+        return scores
+
+    def with_lifts(self) -> Self:
+        """Lift each seen class by what it lacks to win on its own photos, whatever its name."""
+        weights, biases = self._classifiers
+        scores = self.means @ weights.T + biases
+        own = scores.diagonal().clone()
+        best_other = scores.fill_diagonal_(-torch.inf).amax(dim=1)
+        return replace(self, lifts=(best_other + _OWN_LEAD - own).clamp(min=0))
 
     def noun_leads(self, features: Tensor, best: int) -> Tensor:
         """No noun leads for a photo that lies among those of a class, whatever that is called."""
         x, nouns = normalize(features), self.prompts[self.noun_rows].float()
         theirs, ours = ((x @ side.T).topk(best).values.mean(dim=1) for side in (nouns, self._texts))
         leads = 100 * (theirs - ours)
-        if not self.has_photos.any():
-            return leads
-        squares = torch.cdist(x, self.centre + self._expected[self.has_photos]).square()
-        return leads.masked_fill((squares < _NEAR * self.spread).any(dim=1), -torch.inf)
+        nearness = self._nearness(x)[:, self.photo_rows[self.photo_rows >= 0]]
+        return leads.masked_fill((nearness > 0).any(dim=1), -torch.inf)
 
     def among(self, classes: Sequence[int]) -> Self:
         rows = list(classes)
@@ -85,7 +98,7 @@ class BlendModel(Model):
             prompt_shares=self.prompt_shares[rows],
             transfer=self.transfer[rows],
             allowances=self.allowances[rows],
-            has_photos=self.has_photos[rows],
+            photo_rows=self.photo_rows[rows],
         )
 
     def parts(self, features: Tensor, column: int) -> Parts:
@@ -100,7 +113,15 @@ class BlendModel(Model):
         facts = {fact: amounts[:, n] for n, fact in enumerate(FACTS) if shares[n]}
         if self.allowances[column]:
             facts["allowance"] = self.allowances[column].expand(len(x))
-        return Parts(facts, pull @ from_seen.T, self.transfer[column])
+        seen = pull @ from_seen.T
+        if (row := self.photo_rows[column]) >= 0:
+            seen[:, row] += self.lifts[row] * self._nearness(x)[:, row]
+        return Parts(facts, seen, self.transfer[column])
+
+    def _nearness(self, x: Tensor) -> Tensor:
+        """For each seen class: 1 within the usual distance of its photos, and 0 far from them."""
+        squares = 1 - 2 * x @ self.means.T + self.means.square().sum(dim=1)
+        return ((_FAR - squares / self.spread) / (_FAR - 1)).clamp(0, 1)
 
     @cached_property
     def _classifiers(self) -> tuple[Tensor, Tensor]:

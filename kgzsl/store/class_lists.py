@@ -18,17 +18,19 @@ ClassList = StrPath | Iterable[str | ClassRef]
 _HEADING = re.compile(r"((un)?seen)?(class(es)?)?(names?|labels?|(wn)?ids?)?")
 
 
-def named_classes(classes: ClassList, find: Callable[[str | ClassRef], ClassRef]) -> list[ClassRef]:
+def find_each(
+    names: Iterable[str | ClassRef], find: Callable[[str | ClassRef], ClassRef]
+) -> list[ClassRef]:
     """The class of each name. One error tells of all the bad ones."""
     refs, errors = [], []
-    for name in _names(classes):
+    for name in names:
         try:
             refs.append(find(name))
         except KgzslError as error:
             errors.append(error)
     if errors:
         raise type(errors[0])("\n".join(dict.fromkeys(map(str, errors))))
-    return list(dict.fromkeys(refs))
+    return refs
 
 
 def read_class_list(path: StrPath) -> list[str]:
@@ -39,7 +41,7 @@ def read_class_list(path: StrPath) -> list[str]:
     return lines
 
 
-def _names(classes: ClassList) -> list[str | ClassRef]:
+def class_names(classes: ClassList) -> list[str | ClassRef]:
     """The lines of a file, the cells of a text with commas, or the items of a list."""
     names: Iterable[str | ClassRef]
     if not isinstance(classes, str | os.PathLike):

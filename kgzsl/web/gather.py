@@ -6,7 +6,7 @@ from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
 from kgzsl.explain import explain
 from kgzsl.store import KnowledgeStore, Run
-from kgzsl.store.class_lists import ClassList, named_classes
+from kgzsl.store.class_lists import ClassList, class_names, find_each
 from kgzsl.web.page import Report
 
 
@@ -31,7 +31,11 @@ def report(
         raise KgzslError("--labels and --generalized apply to an evaluation. Give --evaluate DIR.")
     store = store.snapshot()
     trained = Run(store, run, quiet=True)  # `explain` gives the notice
-    refs = None if classes is None else named_classes(classes, trained.find)
+    refs = (
+        None
+        if classes is None
+        else list(dict.fromkeys(find_each(class_names(classes), trained.find)))
+    )
     # Photos come first, since a mistake in their paths should not wait for thousands of classes.
     evaluation = predictions = None
     if evaluate:

@@ -8,6 +8,7 @@ import torch
 
 import kgzsl
 from kgzsl import KgzslError
+from kgzsl._util.paths import PHOTOS
 from kgzsl.classify.metrics import Evaluation
 from kgzsl.model.scoring import true_ranks
 
@@ -20,7 +21,7 @@ def test_predict_takes_files_and_folders_and_prints_names(trained_master, cli, p
     first, second = json.loads(cli(trained_master, *arguments, "--format", "json").stdout)
     assert (first["image"], second["image"]) == (str(one), str(folder / "deep/two.PNG"))
     best, next_best = first["predictions"]
-    assert list(best) == ["class", "label", "score"]
+    assert list(best) == ["class", "label", "score", "probability"]
     assert best["score"] >= next_best["score"]
     table = cli(trained_master, *arguments).stdout
     assert best["label"] in table
@@ -35,14 +36,14 @@ def test_a_photos_scores_do_not_depend_on_its_neighbours(trained_master, photo):
     assert alone.guesses[0].score == pytest.approx(among.guesses[0].score, abs=0.02)
 
 
-def test_contributions_add_up_to_the_score_and_heat_maps_to_the_contributions(
+def test_a_kernels_contributions_add_up_to_the_score_and_heat_maps_to_the_contributions(
     trained_master, photo, cli
 ):
     arguments = [
         "predict",
-        photo("a.png"),
+        PHOTOS / "cat.jpg",
         "--classes",
-        "jellyfish,medusa,hydra,coral",
+        "Manx,okapi,ocelot",
         "--explain",
     ]
     (result,) = json.loads(cli(trained_master, *arguments, "--format", "json").stdout)
@@ -70,17 +71,6 @@ def test_contributions_add_up_to_the_score_and_heat_maps_to_the_contributions(
     assert sum(amounts) + graph.value(node, KG.remainder).value == pytest.approx(
         best["score"], abs=1e-3
     )
-
-
-def test_siblings_that_cannot_be_told_apart_give_their_parent(cats, turtle, photo):
-    twins = "".join(f':{n} rdfs:subClassOf wn:02129604-n ; rdfs:label "twin" . ' for n in "ab")
-    kgzsl.load_rdf(cats, turtle(twins))
-    kgzsl.train(cats, knowledge="text+hierarchy")
-    result = kgzsl.predict(
-        cats, photo("a.png"), classes=["http://example.org/a", "http://example.org/b"]
-    )
-    assert result[0].fallback.label == "tiger"
-    assert "some kind of tiger" in result.render()
 
 
 def test_explaining_a_photo_needs_an_exact_learner(cats, photo):

@@ -1,6 +1,7 @@
 """The main job on real photos, with pretrained weights."""
 
 import json
+import re
 
 import pytest
 
@@ -49,3 +50,31 @@ def test_unseen_classes_hold_their_own_against_seen_ones(trained_master, imagene
 
 def test_the_top_seen_class_matters_far_more_than_a_random_one(trained_master, imagenet):
     assert faithfulness(trained_master, imagenet).summary["ratio"] > 5
+
+
+def test_the_graph_beats_the_plain_model_from_the_air(data, store, tmp_path):
+    """With the default backbone. The floors lie two points under the manual's figures."""
+    land = data / "photos/land"
+    train, test = (
+        kgzsl.embed(land / part, tmp_path / f"{part}.safetensors").path
+        for part in ["train", "test"]
+    )
+    kgzsl.load_taxonomy(store, land / "taxonomy.csv")
+
+    def trained(generalized=False, **options):
+        run = kgzsl.train(store, **options)
+        return kgzsl.evaluate(store, test, generalized=generalized, run=run)
+
+    assert trained(facts="name").accuracy < 0.7 < 0.79 < trained().accuracy
+    assert trained(True, features=train, unseen=land / "unseen.txt").harmonic > 0.85
+    assert trained(features=train).accuracy > 0.93
+    answers = kgzsl.evaluate(store, test, open=True)
+    assert answers.right > 0.97 and answers.named > 0.81 and answers.calibration_error < 0.05
+    assert {each.status for each in kgzsl.predict(store, data / "photos/caltech/okapi")} == {"none"}
+
+
+def test_the_demo_explains_classes_and_then_photos(animals, cli):
+    output = cli(animals, "demo").stdout
+    assert output.index("seen classes: sorrel") < output.index("cat.jpg: domestic cat")
+    assert "coffee.jpg: none of these" in output
+    assert re.search(r"raccoon.jpg: (common )?raccoon", output)

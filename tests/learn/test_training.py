@@ -39,8 +39,7 @@ def test_a_run_is_rdf_with_its_settings_versions_and_sources(trained_master):
 @pytest.mark.parametrize("options", [{"model": "kernel"}, {"model": "azsl-d", "epochs": 3}])
 def test_the_same_seed_gives_the_same_run(cats, options):
     first, again, other = (
-        kgzsl.train(cats, "kernel", seed=seed, device="cpu", **options).arrays()
-        for seed in (1, 1, 2)
+        kgzsl.train(cats, seed=seed, device="cpu", **options).arrays() for seed in (1, 1, 2)
     )
     assert all(np.array_equal(first[name], again[name]) for name in first)
     assert not all(np.array_equal(first[name], other[name]) for name in first)

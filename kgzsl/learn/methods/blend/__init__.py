@@ -58,7 +58,8 @@ def _learn(task: Task, facts: str, settings: Settings | None) -> Fit:
         is_leaf = task.graph.in_degrees(task.unseen) == 0
         settings = fit_settings(relations, sample, int(is_leaf.sum()))
         found = asdict(settings)
-    expected = expected_photos(relations, torch.arange(len(texts)), moments)
+    classes = torch.arange(len(texts))
+    expected = expected_photos(relations, classes, moments)
     model = replace(
         _from_text(prompts),
         text_weight=settings.text_weight,
@@ -70,9 +71,10 @@ def _learn(task: Task, facts: str, settings: Settings | None) -> Fit:
         transfer=expected.transfer,
         residuals=expected.residuals,
         allowances=settings.allowance * expected.variances,
-        has_photos=torch.arange(len(texts)) < seen,
+        photo_rows=classes.where(classes < seen, -1),
+        means=moments.means.float(),
         spread=spread(moments),
-    )
+    ).with_lifts()
     return Fit(positive_shares(expected.transfer[seen:]), _DERIVATION, found=found, model=model)
 
 
@@ -93,8 +95,10 @@ def _from_text(prompts: Prompts) -> BlendModel:
         transfer=torch.empty(classes, 0),
         residuals=torch.empty(0, len(zero)),
         allowances=torch.zeros(classes),
-        has_photos=torch.zeros(classes, dtype=torch.bool),
-        spread=0.0,
+        photo_rows=torch.full([classes], -1),
+        means=torch.empty(0, len(zero)),
+        lifts=torch.empty(0),
+        spread=1.0,
     )
 
 

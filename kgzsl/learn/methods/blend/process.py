@@ -17,7 +17,7 @@ _OWN_VARIANCE = 0.05  # what a class shares with no other
 _PHOTO_VARIANCE = 1.0  # of one photo around its class's mean
 # What stands in for what few photos cannot tell, and as how many photos it counts.
 _USUAL_SLOPE = 0.4
-_USUAL_SPREAD, _SPREAD_PHOTOS = 0.2, 8  # the squared distance of a photo from its class's mean
+_USUAL_SPREAD, _SPREAD_PHOTOS = 0.2, 2  # the squared distance of a photo from its class's mean
 _COVARIANCE_PHOTOS = 50
 _CENTRE_CLASSES = 2  # as how many seen classes the mean of all texts counts
 _CHUNK = 2048
