@@ -24,11 +24,19 @@ from benchmarks.scale import scale
 ROWS = {
     row.__name__.replace("_", "-"): row
     for row in [
-        *[rows.epochs, rows.train, rows.predict, rows.photos_12mp, rows.accuracy, rows.wordnet],
+        *[
+            rows.default,
+            rows.epochs,
+            rows.train,
+            rows.predict,
+            rows.photos_12mp,
+            rows.accuracy,
+            rows.wordnet,
+        ],
         *[rows.explain, rows.cold, rows.dbpedia, scale],
     ]
 }
-_ON_GPU = ["epochs", "photos-12mp"]
+_ON_GPU = ["default", "epochs", "photos-12mp"]
 _HEADER = [["Work", "Size", "Baseline", "kgzsl", "Result", "Target"], ["---"] * 6]
 
 

@@ -23,8 +23,14 @@ def train_animals(path, data):
         listed_split(store, "usual", Path(data, "xzsl/seen.txt"), Path(data, "xzsl/unseen.txt"))
     else:
         one_hop_split(store, "usual")
-    kgzsl.train(store, run="all", device="cpu")
-    kgzsl.train(store, run="split", split="usual", device="cpu")
+    kgzsl.train(store, "kernel", run="all", device="cpu")
+    kgzsl.train(store, "kernel", run="split", split="usual", device="cpu")
+
+
+def default_run(path, root):
+    store = KnowledgeStore(path)
+    kgzsl.load_wordnet(store, root)
+    kgzsl.train(store)
 
 
 def nouns(path, data):
@@ -33,7 +39,7 @@ def nouns(path, data):
     store = KnowledgeStore(path)
     kgzsl.load_wordnet(store, text=False)
     listed_split(store, "usual", _seen(), _unseen(data)[:4970])
-    kgzsl.train(store, run="split", split="usual", device="cpu")
+    kgzsl.train(store, "kernel", run="split", split="usual", device="cpu")
 
 
 def unseen_list(path, data):

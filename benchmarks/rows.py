@@ -4,8 +4,9 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 
-from benchmarks.bench import Bench, SkippedError
+from benchmarks.bench import LONG, Bench, SkippedError
 from benchmarks.measure import Cost
 
 _DENSE_EPOCHS = 680
@@ -50,19 +51,36 @@ def train(bench: Bench) -> Iterator[Line]:
             yield beside(f"`train`, {name}, against 680 times an epoch", size, dense, ours, 100)
 
 
-def predict(bench: Bench, count: int = 100, width: int = 0, target: float = 2.5) -> Iterator[Line]:
-    for photos in bench.sizes(count, 10 * count, 2):
-        store, folder = bench.animals(), bench.made("photos", bench.data, photos, width)
-        loop, script = bench.call("sides.timm_loop:predict", folder, bench.device)
-        size = f"{photos:,} photos{' of 12 MP' if width else ''}"
-        cli = bench.cli(store, "predict", folder, "--device", bench.device)
-        yield beside("`predict`, CLI", size, script, cli, target)
-        api, _ = bench.call("sides.ours:predict", store, folder, bench.device)
-        yield beside("`predict`, API", size, loop, api, target)
+def default(bench: Bench) -> Iterator[Line]:
+    store = bench.made("default_run", "feline" if bench.quick else "animal")
+    yield from _predict(bench, store, "transformers_loop", "`predict`, default backbone")
+
+
+def predict(bench: Bench) -> Iterator[Line]:
+    return _predict(bench, bench.animals(), "timm_loop", "`predict`")
 
 
 def photos_12mp(bench: Bench) -> Iterator[Line]:
-    return predict(bench, count=12, width=4000, target=2)
+    return _predict(bench, bench.animals(), "timm_loop", "`predict`", 12, width=4000, target=2)
+
+
+def _predict(
+    bench: Bench,
+    store: Path,
+    side: str,
+    work: str,
+    count: int = 100,
+    width: int = 0,
+    target: float = 2.5,
+) -> Iterator[Line]:
+    for photos in bench.sizes(count, 10 * count, 2):
+        folder = bench.made("photos", bench.data, photos, width)
+        loop, script = bench.call(f"sides.{side}:predict", folder, bench.device, seconds=LONG)
+        size = f"{photos:,} photos{' of 12 MP' if width else ''}"
+        cli = bench.cli(store, "predict", folder, "--device", bench.device, seconds=LONG)
+        yield beside(f"{work}, CLI", size, script, cli, target)
+        api, _ = bench.call("sides.ours:predict", store, folder, bench.device, seconds=LONG)
+        yield beside(f"{work}, API", size, loop, api, target)
 
 
 def accuracy(bench: Bench) -> Iterator[Line]:

@@ -8,6 +8,7 @@ from unittest.mock import patch
 from benchmarks.bench import LONG, Bench
 from benchmarks.measure import GB
 from benchmarks.rows import Line
+from kgzsl.defaults import PAPERS_BACKBONE
 from kgzsl.sources.resources import spacy_model_dir, wordnet_dir
 
 
@@ -20,7 +21,7 @@ def scale(bench: Bench) -> Iterator[Line]:
     size = "felines" if bench.quick else "1,000 seen and 20,842 unseen classes"
     steps = {
         "`load wordnet`, with text": ["load", "wordnet", *root],
-        "`train`": ["train", *unseen, *device],
+        "`train`": ["train", "--model", "kernel", *unseen, *device],
         f"`predict`, {count} photos": ["predict", photos, *device],
         "`explain --all`": ["explain", "--all"],
         "`explain` of one class": ["explain", "wildcat.n.03"],
@@ -40,6 +41,7 @@ def scale(bench: Bench) -> Iterator[Line]:
     for count in bench.sizes(1000, 10_000, 2):
         folder = bench.made("class_folder", bench.data, count)
         embed = ["embed", folder, bench.scratch().with_suffix(".safetensors"), *device]
+        embed += ["--backbone", PAPERS_BACKBONE]
         yield _step(bench, "`embed`", f"{count:,} photos", store, *embed)
 
 

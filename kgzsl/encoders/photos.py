@@ -76,7 +76,7 @@ def _decode(file: Path | bytes, side: int) -> Image.Image:
 
 
 def _decode_unended(file: Path | bytes, side: int) -> Image.Image:
-    """Some cameras end a JPEG without its marker. If no pixel is missing, more data changes none."""
+    """Some cameras write no end marker. If no pixel is missing, more data changes none."""
     try:
         return _decode(file, side)
     except OSError as error:

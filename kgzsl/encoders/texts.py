@@ -14,11 +14,12 @@ from kgzsl._util.cache import cached
 from kgzsl._util.devices import in_memory
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.local_files import content_of, locate
-from kgzsl._util.progress import track
+from kgzsl._util.progress import log, track
 from kgzsl.encoders.backbones import load_encoder
 from kgzsl.encoders.protocol import TextTower
 
 _BATCH = 32
+_MANY = 20_000  # texts, which take several minutes on a CPU
 
 
 def embed_prompts(texts: Sequence[str], backbone: str, device: torch.device) -> Tensor:
@@ -41,6 +42,10 @@ def _embed(texts: Sequence[str], job: str, load: Callable[[], TextTower]) -> Ten
     """The model is loaded only for texts that are not cached."""
 
     def compute(new: list[str]) -> Iterator[bytes]:
+        if len(new) > _MANY:
+            log.info(
+                "Embedding %s texts, once. Fewer classes would take less time.", f"{len(new):,}"
+            )
         tower = load()
         for batch in batched(track(new, "Embedding class texts"), _BATCH):
             yield from (row.tobytes() for row in in_memory(tower, batch).numpy())

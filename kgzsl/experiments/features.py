@@ -48,12 +48,15 @@ class FeatureFolder:
 
 
 def _require_same_photos(file: Path, folder: Path) -> None:
-    """Refuse features of other photos, as far as their names tell."""
+    """Refuse features of other photos, as far as their names and times tell."""
     if not (embedded := set(FeatureFile(file).images())):
         return
     data = PhotoFolders(folder)
     present = {str(photo.relative_to(folder)) for photo in data.photos(data.names)}
     if gone := sorted(embedded - present):
         raise KgzslError(f"{file} is of other photos: {folder} lacks {some(gone, 2)}. Delete it.")
+    saved = file.stat().st_mtime
+    if newer := sorted(name for name in embedded if (folder / name).stat().st_mtime > saved):
+        raise KgzslError(f"{some(newer, 2)} changed after {file} was written. Delete that file.")
     if added := sorted(present - embedded):
         log.warning("%s lacks %s. If they are new, delete it.", file, some(added, 2))

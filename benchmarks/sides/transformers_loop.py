@@ -1,0 +1,28 @@
+"""Classify photos as transformers' documentation does, in batches, with text vectors at hand."""
+
+import time
+from pathlib import Path
+
+import torch
+from PIL import Image
+from transformers import AutoImageProcessor, AutoModel
+
+from kgzsl.defaults import BACKBONE
+from kgzsl.encoders.hub import model_folder
+
+_CLASSES = 4017
+
+
+@torch.inference_mode()
+def predict(folder, device):
+    start, paths = time.perf_counter(), sorted(Path(folder).glob("*.jpg"))
+    model = AutoModel.from_pretrained(model_folder(BACKBONE)).vision_model.eval().to(device)
+    processor = AutoImageProcessor.from_pretrained(model_folder(BACKBONE))
+    texts = torch.randn(
+        _CLASSES, model.config.hidden_size, device=device
+    )  # only their size matters
+    for first in range(0, len(paths), 32):
+        images = [Image.open(path).convert("RGB") for path in paths[first : first + 32]]
+        features = model(**processor(images, return_tensors="pt").to(device)).pooler_output
+        (features @ texts.T).softmax(dim=1).topk(3).indices.cpu()
+    return time.perf_counter() - start
