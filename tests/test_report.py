@@ -16,6 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 from pyoxigraph import NamedNode, RdfFormat, parse
 
 import kgzsl
+from kgzsl._util.paths import PHOTOS
 from kgzsl.web.tree import Trees
 
 MARKUP = '</script><b id="bold">R&D</b> <!-- {{ 1 }}'
@@ -59,7 +60,7 @@ def visit(browser, tmp_path):
 @pytest.fixture(scope="module")
 def felines(cats_master, tmp_path_factory):
     path = shutil.copytree(cats_master.path, tmp_path_factory.mktemp("felines") / "store")
-    kgzsl.train(store := kgzsl.KnowledgeStore(path), device="cpu")
+    kgzsl.train(store := kgzsl.KnowledgeStore(path), "kernel", device="cpu")
     return store
 
 
@@ -275,3 +276,20 @@ def test_explain_as_html_does_not_import_torch(felines):
     )
     assert data_of(done.stdout)["classes"][0]["label"] == "serval"
     assert not re.search(r"\| +(torch|spacy)$", done.stderr, re.MULTILINE)
+
+
+@pytest.mark.parametrize("run", ["none", "some"])
+def test_a_run_from_prompts_shows_its_answers_and_classes(shapes_master, shapes_folder, visit, run):
+    photos = [shapes_folder / "test/green circle/8.png", PHOTOS / "raccoon.jpg"]
+    report = kgzsl.report(shapes_master, photos=photos, evaluate=shapes_folder / "test", run=run)
+    with visit(report.html, "#photos/1") as page:
+        expect(page.locator("h1")).to_have_text(report.predictions[0].verdict)
+        expect(page.locator(".sum").first).to_contain_text("its description")
+        assert page.locator(".measured canvas").count() >= 3
+    with visit(report.html, "#photos/2") as page:
+        expect(page.locator("h1")).to_have_text("none of these")
+    with visit(report.html, "#classes") as page:
+        page.get_by_role("searchbox").fill("green circle")
+        page.keyboard.press("Enter")
+        expect(page.locator("h1")).to_have_text("green circle")
+        expect(page.locator("article")).to_contain_text("is recognised by name")

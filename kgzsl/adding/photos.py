@@ -52,7 +52,7 @@ def save_photos(store: KnowledgeStore, ref: ClassRef, images: StrPath, trained: 
             Triple(graph, KG.arrays, file),
         ]
         transaction.replace(graph, [*triples, *provenance(graph, KG.Source, name)])
-    log.info("The source %s now holds %d", name, len(kept))
+    log.info("Photos in the source %r: %d", name, len(kept))
 
 
 def _earlier(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pyoxigraph import NamedNode
 
-from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
 from kgzsl.classify.hierarchy import Hierarchy
 from kgzsl.store import ClassRef, Run
@@ -17,8 +17,8 @@ class Candidates:
     """An answer is one of the `choices`, or a category above some."""
 
     choices: set[NamedNode]
-    # The run's classes that share out the probability: those at or under the choices.
-    outcomes: list[NamedNode]
+    members: list[NamedNode]  # the run's classes at or under them
+    outcomes: list[NamedNode]  # those members that share out the probability
     rivals: list[NamedNode]  # its classes that are neither under a choice nor above one
 
 
@@ -35,21 +35,27 @@ def choose_candidates(
     """
     names = [] if classes is None else class_names(classes)
     roots = [under] if isinstance(under, str | ClassRef) else class_names(under) if under else []
-    refs = find_each([*names, *roots], run.find)
-    if empty := [ref for ref in refs if hierarchy.below([ref.node]).isdisjoint(run.classes)]:
-        raise KgzslError(
-            f"The run {run.name} has no classifier for {some(empty)}, or for any class under it. "
-            "Train again with them."
-        )
+
+    def find(name: str | ClassRef) -> ClassRef:
+        ref = run.find(name)
+        if hierarchy.below([ref.node]).isdisjoint(run.classes):
+            raise KgzslError(
+                f"The run {run.name} has no classifier for {ref}, or for any class under it. "
+                "Train again with it."
+            )
+        return ref
+
+    refs = find_each([*names, *roots], find)
     chosen = {ref.node for ref in refs} | hierarchy.below(ref.node for ref in refs[len(names) :])
     chosen |= _selected(run, hierarchy, query) if query else set()
     chosen = chosen or set(run.classes)
-    members = hierarchy.below(chosen) & run.classes.keys()
-    outcomes = [node for node in run.classes if node in members]
-    related = hierarchy.above(outcomes)
+    covered = hierarchy.below(chosen)
+    members = [node for node in run.classes if node in covered]
+    related = hierarchy.above(members)
     return Candidates(
         chosen & related,
-        [node for node in outcomes if not _is_only_a_category(run, hierarchy, node)],
+        members,
+        [node for node in members if not _is_only_a_category(run, hierarchy, node)],
         [
             node
             for node in run.classes
@@ -61,11 +67,13 @@ def choose_candidates(
 def _is_only_a_category(run: Run, hierarchy: Hierarchy, node: NamedNode) -> bool:
     """Whether every photo of a class is of one of its members, which then share its probability.
 
-    That is not so where the class has photos of its own, where a single member can hardly be all
-    of it, or in WordNet, whose only kinds of lion are the lioness, the lionet and the lion cub.
+    That is not so where the class has photos of its own, or a description and a single member,
+    or in WordNet, whose only kinds of lion are the lioness, the lionet and the lion cub.
     """
     members = [child for child in hierarchy.children.get(node, ()) if child in run.classes]
-    if len(members) < 2 or run.is_seen(node) or is_synset(node):
+    if not members or run.is_seen(node) or is_synset(node):
+        return False
+    if len(members) == 1 and run.store.classes.gloss(node):
         return False
     return node not in hierarchy.below(members)  # in a cycle, no class would be left
 

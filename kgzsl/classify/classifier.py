@@ -75,6 +75,8 @@ class Classifier:
         results += self.pipe(
             photos, top=top, explain=explain, sort_into=sort_into, unreadable=results.unreadable
         )
+        if results.unreadable and not results:
+            raise KgzslError(results.unreadable[-1])
         return results
 
     def pipe(
@@ -132,6 +134,8 @@ class Classifier:
         for outcome in map(int, scores.argsort(descending=True, stable=True).numpy()):
             if (node := self.decider.choice_for(outcome)) in taken:
                 continue
+            if self.decider.is_broad(node) and not decided.shares[row, outcome]:
+                continue  # its members outweigh it
             lineage = self.hierarchy.above([node])
             if not any(guess.ref.node in lineage for guess in guesses):
                 member = self.candidates.outcomes[outcome]

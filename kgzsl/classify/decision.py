@@ -39,6 +39,7 @@ class Decisions:
     """For each of some photos."""
 
     scores: Tensor  # of the outcomes
+    shares: Tensor  # their own probabilities, without their descendants'
     probabilities: Tensor  # of `Decider.classes`, given that the photo is of a candidate
     is_none: Tensor
 
@@ -49,6 +50,8 @@ class Decider:
         self.scorer = Scorer(run, outcomes, model)
         is_whole = len(outcomes) == len(run.classes)
         self._whole = self.scorer if is_whole else Scorer(run, list(run.classes), model)
+        is_same = len(candidates.members) == len(outcomes)
+        self._covered = self.scorer if is_same else Scorer(run, candidates.members, model)
         self._run = run
         self._own = torch.tensor([run.classes[node] for node in outcomes])
         self._rivals = torch.tensor([run.classes[n] for n in candidates.rivals], dtype=torch.long)
@@ -89,13 +92,13 @@ class Decider:
         logits += self._crowded(_GRANDPARENT_SAY) * (self._of_parents(parents)[:, self._own] - own)
         sharp = self._shares(self._crowded(_SHARPNESS) * logits / unit)
         shares = sharp.lerp(self._shares(logits / unit), _DOUBT)
-        leads = self.scorer.model.noun_leads(features, round(self._crowded(_COMPARED)))
+        leads = self._covered.model.noun_leads(features, round(self._crowded(_COMPARED)))
         is_none = leads > self._crowded(_NOUN_LEAD)
         if len(self._rivals):
             lead = everything[:, self._rivals].amax(dim=1) - own.amax(dim=1)
             is_none |= lead / unit[:, 0] > _RIVAL_LEAD
         probabilities = torch.from_numpy(shares.numpy() @ self._members).clamp(max=1)
-        return Decisions(scores, probabilities, is_none)
+        return Decisions(scores, shares, probabilities, is_none)
 
     def answer(self, probabilities: Tensor, confidence: float) -> NamedNode:
         """The most specific class that reaches the confidence, or the likeliest of several."""

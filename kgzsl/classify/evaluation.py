@@ -136,7 +136,9 @@ class Trial:
         if any(counts[side, False] and not counts[side, True] for side in (False, True)):
             raise self._only_training_photos()
         if count := counts[False, False] + counts[True, False]:
-            log.warning("Leaving out %d photos that the run %s learned from", count, self.run.name)
+            log.warning(
+                "Leaving out the photos that the run %s learned from: %d", self.run.name, count
+            )
 
     def _only_training_photos(self) -> KgzslError:
         return KgzslError(

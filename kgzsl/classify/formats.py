@@ -88,7 +88,7 @@ def _table(predictions: Iterator["Prediction"], templates: Templates) -> Iterato
             gap = "" if each is first else "\n"
             yield gap + templates.render("predictions.txt", predictions=[each])
     else:
-        cells = ([each.image, each.verdict, ", ".join(map(str, each.guesses))] for each in every)
+        cells = ([each.image, each.verdict, each.best_scores] for each in every)
         yield from table_lines(["image", "answer", "best scores"], cells, _TOGETHER)
 
 

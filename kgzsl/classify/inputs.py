@@ -1,11 +1,12 @@
 """The forms in which photos can be given: files, folders, images in memory, or saved features."""
 
+import io
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +21,7 @@ from kgzsl.encoders.finding import find_photos
 from kgzsl.encoders.photos import HeldPhoto, Photo
 from kgzsl.encoders.protocol import Encoder
 
-PhotoLike = StrPath | bytes | Image | NDArray[Any]
+PhotoLike = StrPath | bytes | BinaryIO | Image | NDArray[Any]
 Photos = PhotoLike | Iterable[PhotoLike]
 
 
@@ -62,12 +63,17 @@ def encode(
 def _is_one(photos: Any) -> bool:
     if isinstance(photos, np.ndarray):
         return photos.ndim != 4  # which is a stack of photos
-    return isinstance(photos, str | os.PathLike | bytes | Image) or not isinstance(photos, Iterable)
+    is_listed = isinstance(photos, Iterable) and not isinstance(photos, io.IOBase)
+    return not is_listed or isinstance(photos, str | bytes | bytearray)
 
 
 def _as_input(photo: Any, number: int) -> Photo:
     if isinstance(photo, str | os.PathLike):
         return Path(photo)
+    if isinstance(photo, io.BufferedIOBase | io.RawIOBase):
+        photo = photo.read()
+    if isinstance(photo, bytearray):
+        photo = bytes(photo)
     if isinstance(photo, bytes | Image | np.ndarray):
         return HeldPhoto(f"photo {number}", photo)
     raise KgzslError(

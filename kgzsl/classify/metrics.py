@@ -113,7 +113,7 @@ class Evaluation:
         return "\n\n".join(
             [
                 table_text(["class", "photos", "accuracy"], sorted(classes)),
-                f"{self.candidates:,} classes competed. {UNSEEN_MEANINGS[self.unseen_means]}",
+                f"Candidates: {self.candidates:,}. {UNSEEN_MEANINGS[self.unseen_means]}",
                 table_text(
                     ["photos", "classes", *shown], [[self.photos, len(classes), *shown.values()]]
                 ),

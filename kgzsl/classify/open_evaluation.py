@@ -40,7 +40,7 @@ def evaluate_answers(
         cause = "are those that the run learned from" if left_out else "could not be read"
         raise KgzslError(f"The photos in {data} {cause}, so they cannot test it. Give others.")
     if left_out:
-        log.warning("Leaving out %d photos that the run %s learned from", left_out, run.name)
+        log.warning("Leaving out the photos that the run %s learned from: %d", run.name, left_out)
     return OpenEvaluation(
         outcomes, classifier.confidence, len(classifier.candidates.choices), run.unseen_means,
         dataset.unreadable,

@@ -128,12 +128,17 @@ class OpenEvaluation:
             figures["calibration error"] = f"{error:.3f}"
         wrong = [[a.label, b.label if b else "none of these", n] for a, b, n in self.confusions]
         curve = [
-            [p["confidence"], f"{p['right']:.1%}", f"{p['named'] or 0:.1%}"] for p in self.curve
+            [
+                p["confidence"],
+                f"{p['right']:.1%}",
+                "-" if p["named"] is None else f"{p['named']:.1%}",
+            ]
+            for p in self.curve
         ]
         parts = [
             table_text(["class", "answered as", "photos"], wrong) if wrong else "",
             table_text(["confidence", "right", "named"], curve),
-            f"{self.candidates:,} classes competed. {UNSEEN_MEANINGS[self.unseen_means]}",
+            f"Candidates: {self.candidates:,}. {UNSEEN_MEANINGS[self.unseen_means]}",
             table_text(["photos", *figures], [[self.photos, *figures.values()]]),
         ]
         return "\n\n".join(filter(None, parts))

@@ -16,7 +16,7 @@ from kgzsl.encoders.protocol import Encoder
 from kgzsl.explain.explainer import Explainer
 from kgzsl.explain.explanation import Sentence
 from kgzsl.explain.wording import Templates
-from kgzsl.model.base import Parts
+from kgzsl.model.base import ALLOWANCE, Parts
 from kgzsl.store import ClassRef, Run
 
 _MOST = 4  # seen classes that are listed
@@ -95,7 +95,7 @@ class Reasoner:
             )
             return own.reshape(cells.shape[:2]).double().round(decimals=3).tolist()
 
-        return [p if p.kind == "allowance" else replace(p, heat=heat(p)) for p in contributions]
+        return [p if p.kind == ALLOWANCE else replace(p, heat=heat(p)) for p in contributions]
 
     def _measured(
         self,

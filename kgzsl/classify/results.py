@@ -72,7 +72,7 @@ class Answer:
 class Contribution:
     """One part of a score, or of a lead over the runner-up."""
 
-    kind: str  # `seen class`; or one of the scored class's `FACTS`, or its `allowance`
+    kind: str  # `seen class`, `allowance`, one of `FACTS`, or in a lead `prompts` for them all
     ref: ClassRef  # the seen class, or else the scored one
     amount: float
     # Where in `Reasons.picture` the part comes from: rows of cells whose mean is about `amount`.
@@ -115,6 +115,12 @@ class Prediction:
     @property
     def verdict(self) -> str:
         return str(self.answer or "none of these")
+
+    @property
+    def best_scores(self) -> str:
+        """Without an answer, probabilities among the candidates would only mislead."""
+        bare = (f"{guess.ref.label} {guess.score:.2f}" for guess in self.guesses)
+        return ", ".join(map(str, self.guesses) if self.answer else bare)
 
     def to_dict(self) -> dict[str, Any]:
         """As in JSON."""

@@ -9,6 +9,7 @@ import click
 import kgzsl
 from kgzsl import defaults
 from kgzsl._util.errors import some
+from kgzsl._util.progress import log
 from kgzsl.cli.app import main
 from kgzsl.cli.options import (
     candidate_options,
@@ -80,7 +81,8 @@ def add(store: KnowledgeStore, name: str, run: str | None, **facts: Any) -> None
         added = kgzsl.add_table(store, name, run=run)
     else:
         added = [kgzsl.add(store, name, run=run, **facts)]
-    click.echo(f"Added {some(ref.label for ref in added)}")
+    only_photos = facts["images"] and sum(map(bool, facts.values())) == 1
+    click.echo(f"Added {'photos of ' if only_photos else ''}{some(ref.label for ref in added)}")
 
 
 @main.command()
@@ -110,6 +112,8 @@ def predict(store: KnowledgeStore, format: str, photos: tuple[str, ...], **optio
     from kgzsl.classify.formats import lines
 
     each = {name: options.pop(name) for name in ["top", "explain", "sort_into"]}
+    if each["explain"] and format == "csv":
+        log.warning("CSV has no place for explanations. The other formats give them.")
     classifier = kgzsl.Classifier(store, **_given(options))
     if format == "html":
         each["explain"] |= classifier.decider.scorer.model.splits_scores

@@ -5,6 +5,7 @@ import struct
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,12 @@ class HeldPhoto:
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def digest(self) -> str:
+        """Tells it from other photos of its name."""
+        content = self.content if isinstance(self.content, bytes) else self.content.tobytes()
+        return sha256(content).hexdigest()[:16]
 
 
 Photo = Path | HeldPhoto

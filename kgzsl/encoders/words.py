@@ -19,6 +19,8 @@ def embed_names(names: Sequence[Sequence[str]], path: Path) -> list[Vector | Non
     A name is looked up whole (`sea_horse`), and otherwise is the mean of its known words.
     """
     tokens = sorted({token for group in names for name in group for token in _tokens(name)})
+    if not path.is_file():
+        raise KgzslError(f"The word vectors {path} are missing. Put them back, or train again.")
     stat = path.stat()
     job = f"words {path.resolve()} {stat.st_size} {stat.st_mtime_ns}"
 

@@ -19,7 +19,7 @@ def imsc_weights(
     run: str | Run | None = None,
 ) -> Table:
     """The IMSCs of some unseen `classes`, or else of a random `sample`, with their weights."""
-    trained = Run(store, run)
+    trained = transferring_run(store, run)
     rows = [
         {
             "class": ref.id,
@@ -36,7 +36,7 @@ def imsc_weights(
 
 def imsc_counts(store: KnowledgeStore, *, run: str | Run | None = None) -> Table:
     """How many unseen classes have each number of IMSCs."""
-    trained = Run(store, run)
+    trained = transferring_run(store, run)
     trained.store.classes.lookups.expect(trained.unseen)
     counts = Counter(len(trained.imscs(node)) for node in trained.unseen)
     rows = [
@@ -60,3 +60,14 @@ def chosen_unseen(
         )
     size = min(sample or len(run.unseen), len(run.unseen))
     return refs or list(map(run.store.classes.ref, random.Random(seed).sample(run.unseen, size)))
+
+
+def transferring_run(store: KnowledgeStore, run: str | Run | None) -> Run:
+    """A run that has IMSCs."""
+    trained = Run(store, run)
+    if not (trained.seen and trained.unseen):
+        raise KgzslError(
+            f"The run {trained.name} passes nothing from seen to unseen classes. "
+            "Train one on photos of some of the classes."
+        )
+    return trained

@@ -11,6 +11,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
 from kgzsl._util.render import csv_text, table_text, unknown_format
 from kgzsl.store.overwriting import save_figure
@@ -40,6 +41,13 @@ class Table:
     draw: Callable[[Figure, Sequence[Row]], None]
     summary: Row = field(default_factory=dict)
     note: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.rows:
+            raise KgzslError(
+                f"The analysis {self.name} has nothing to show. It needs a run with seen and "
+                "unseen classes, and any photos must be of unseen ones."
+            )
 
     def __repr__(self) -> str:
         return self.render()

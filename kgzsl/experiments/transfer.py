@@ -9,6 +9,7 @@ from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
 from kgzsl.classify.evaluation import evaluate
 from kgzsl.classify.metrics import hit_share
+from kgzsl.experiments.imscs import transferring_run
 from kgzsl.experiments.plots import bars
 from kgzsl.experiments.ratings import GRADES, METRICS, Verdicts, read_verdicts
 from kgzsl.experiments.table import Row, Share, Table, mean_share, share
@@ -36,7 +37,7 @@ def transfer_outcomes(
     With filled rating sheets, the summary also divides the rated classes by their outcome and by
     whether their explanation's rationality is good.
     """
-    trained = Run(store, run)
+    trained = transferring_run(store, run)
     verdicts = _verdicts(trained, ratings)["rationality"]
     evaluation = evaluate(trained.store, data, labels=labels, run=trained.name, device=device)
     taxonomy = Taxonomy(trained.store)
@@ -108,7 +109,7 @@ def attribute_coverage(
     """
     if labels and not data:
         raise KgzslError("--labels needs labelled photos. Give those too, or leave it out.")
-    trained = Run(store, run)
+    trained = transferring_run(store, run)
     verdicts, traits = _verdicts(trained, ratings), Traits(trained.store)
     accuracy = {}
     if data:

@@ -8,6 +8,8 @@ from typing import ClassVar, Self
 import torch
 from torch import Tensor
 
+ALLOWANCE = "allowance"  # the part that is the same for every photo
+
 
 @dataclass(frozen=True)
 class Parts:
@@ -18,10 +20,15 @@ class Parts:
     weights: Tensor  # the class's weight on each seen class
 
     def __sub__(self, other: "Parts") -> "Parts":
-        """The terms of one class's lead over another."""
-        kinds = {**self.facts, **other.facts}
-        zero = self.seen.new_zeros(len(self.seen))
-        facts = {kind: self.facts.get(kind, zero) - other.facts.get(kind, zero) for kind in kinds}
+        """The terms of one class's lead over another.
+
+        Their prompts count as one term, since a class with fewer gives each a larger share.
+        """
+        facts: dict[str, Tensor] = {}
+        for sign, side in [(1, self), (-1, other)]:
+            for kind, amount in side.facts.items():
+                kind = kind if kind == ALLOWANCE else "prompts"
+                facts[kind] = facts.get(kind, 0) + sign * amount
         return Parts(facts, self.seen - other.seen, self.weights - other.weights)
 
 

@@ -9,12 +9,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from kgzsl.model.base import Model, Parts
+from kgzsl.model.base import ALLOWANCE, Model, Parts
 from kgzsl.store.facts import FACTS
 
 # The weights are fitted in folds, whose models have fewer photos and so more reason for doubt.
 _ALL_PHOTOS = 1.5
-_FAR = 2.5  # times the spread: beyond nearly all photos of a class
+# Beyond its spread, nearness to a class fades over this many more spreads. A class as varied as
+# "mammal" would so reach unrelated photos, whose squared distance starts at about 0.7.
+_FADE, _LONGEST_FADE = 1.5, 0.25
 _OWN_LEAD = 2.0  # about seven to one
 
 
@@ -112,7 +114,7 @@ class BlendModel(Model):
         amounts = self.text_weight * x @ texts.T + pull @ from_texts.T
         facts = {fact: amounts[:, n] for n, fact in enumerate(FACTS) if shares[n]}
         if self.allowances[column]:
-            facts["allowance"] = self.allowances[column].expand(len(x))
+            facts[ALLOWANCE] = self.allowances[column].expand(len(x))
         seen = pull @ from_seen.T
         if (row := self.photo_rows[column]) >= 0:
             seen[:, row] += self.lifts[row] * self._nearness(x)[:, row]
@@ -121,7 +123,7 @@ class BlendModel(Model):
     def _nearness(self, x: Tensor) -> Tensor:
         """For each seen class: 1 within the usual distance of its photos, and 0 far from them."""
         squares = 1 - 2 * x @ self.means.T + self.means.square().sum(dim=1)
-        return ((_FAR - squares / self.spread) / (_FAR - 1)).clamp(0, 1)
+        return (1 - (squares - self.spread) / min(_FADE * self.spread, _LONGEST_FADE)).clamp(0, 1)
 
     @cached_property
     def _classifiers(self) -> tuple[Tensor, Tensor]:

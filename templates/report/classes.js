@@ -51,7 +51,7 @@ function drawing(family) {
     html("div", {}, skeleton(family.tree, toneAt), html("ul", {}, family.tree.map(row)), flows(family, heaviest)),
     html("figcaption", {},
       key("unseen", weighed ? "unseen class" : "the class"),
-      key("seen", weighed ? "seen classes that it draws on, by weight" : "compared with")));
+      weights.size > 0 && key("seen", weighed ? "seen classes that it draws on, by weight" : "compared with")));
 }
 
 function lending(pairs) {
@@ -63,7 +63,7 @@ function lending(pairs) {
 function classView(number) {
   const { id, label, synonyms, gloss, seen } = data.classes[number];
   const explanation = explained.get(number);
-  const role = seen ? "Seen class" : explanation?.imscs[0][1] != null ? "Unseen class" : "Class";
+  const role = seen ? "Seen class" : explanation && explanation.imscs[0]?.[1] !== null ? "Unseen class" : "Class";
   return [
     html("p", { class: `kicker ${toneOf(number)}` }, role),
     html("h1", {}, label),
@@ -71,7 +71,7 @@ function classView(number) {
     note([...synonyms, id].join(" · ")),
     explanation && [
       section("Where it stands", drawing(explanation)),
-      section("Why these classes", explanation.sentences.map(sentence)),
+      section(explanation.imscs.length > 0 ? "Why these classes" : "How it is recognised", explanation.sentences.map(sentence)),
     ],
     borrowers.has(number) && section("Classes that draw on it", lending(borrowers.get(number))),
   ];
@@ -83,7 +83,7 @@ function classItems() {
   return [...new Set(numbers)].map((number) => {
     const { id, label, synonyms, gloss } = data.classes[number];
     const sources = explained.get(number)?.imscs.map(([seen]) => labelOf(seen));
-    const hint = sources ? `from ${sources.join(", ")}` : "seen class";
+    const hint = sources?.length ? `from ${sources.join(", ")}` : data.classes[number].seen ? "seen class" : "";
     return { id, label, hint, names: [label, ...synonyms, id], more: gloss, view: () => classView(number) };
   });
 }

@@ -66,7 +66,7 @@ const STATUSES = { specific: "answer", broad: "broad answer", none: "no answer" 
 function photoView(photo) {
   const [best] = photo.guesses;
   const guess = ({ class: number, score, probability }) =>
-    html("li", {}, key(toneOf(number), classLink(number)), html("b", {}, probability), " ",
+    html("li", {}, key(toneOf(number), classLink(number)), photo.status !== "none" && html("b", {}, probability), " ",
       html("small", {}, `score ${fixed(score)}`));
   return [
     html("p", { class: `kicker ${toneOf(best.class)}` }, STATUSES[photo.status], html("span", {}, photo.name)),

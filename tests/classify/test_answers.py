@@ -221,4 +221,38 @@ def test_an_open_evaluation_scores_what_predict_answers(
 
 def test_a_plain_evaluation_says_how_many_classes_competed(shapes_master, shapes_folder, cli):
     output = cli(shapes_master, "evaluate", shapes_folder / "test", "--run", "some").stdout
-    assert "3 classes competed. Unseen only means that you gave no photo" in output
+    assert "Candidates: 3. Unseen only means that you gave no photo" in output
+
+
+def test_a_bare_category_does_not_compete_with_its_only_member(store, tmp_path):
+    (table := tmp_path / "t.csv").write_text("name,parent\nSKU 17,red circle\nblue square,\n")
+    kgzsl.load_taxonomy(store, table)
+    kgzsl.train(store, backbone=SMALL)
+    (result,) = kgzsl.predict(store, draw("red circle"))
+    assert (result.status, result.answer.ref.label) == ("specific", "SKU 17")
+
+
+def test_photos_of_varied_classes_do_not_let_strangers_in(data, store, tmp_path):
+    (table := tmp_path / "t.csv").write_text("name,parent\nmammal,animal\nbird,animal\n")
+    kgzsl.load_taxonomy(store, table)
+    kinds = {
+        "mammal": ["dolphin", "elephant", "hedgehog", "okapi"],
+        "bird": ["emu", "ibis", "pigeon"],
+    }
+    for kind, names in kinds.items():
+        (tmp_path / "train" / kind).mkdir(parents=True)
+        for name in names:
+            for photo in sorted((data / "photos/caltech" / name).iterdir())[:3]:
+                shutil.copy(photo, tmp_path / "train" / kind / f"{name}-{photo.name}")
+    kgzsl.train(store, images=tmp_path / "train")
+    groceries = [
+        min(folder.iterdir()) for folder in sorted((data / "photos/grocery/train").iterdir())
+    ]
+    statuses = [each.status for each in kgzsl.predict(store, groceries)]
+    assert statuses.count("none") >= 0.95 * len(statuses)
+    assert kgzsl.predict(store, PHOTOS / "cat.jpg")[0].answer.ref.label == "mammal"
+
+
+def test_analyses_of_transfer_say_when_there_is_none(shapes_master, cli):
+    for command in [["weights", "circle"], ["counts"]]:
+        assert "passes nothing" in cli(shapes_master, "analyze", *command, status=1).stderr

@@ -40,6 +40,8 @@ def test_bad_photos_are_named(shapes_master, tmp_path):
     classifier = kgzsl.Classifier(shapes_master)
     results = classifier.predict([b"no photo", draw("red circle")])
     assert len(results) == 1 and "photo 1" in results.unreadable[0]
+    with pytest.raises(KgzslError, match="photo 1"):
+        classifier.predict(iter([b"no photo"]))
     with pytest.raises(KgzslError, match="Photo 1 is of the type StringIO"):
         classifier.predict([io.StringIO()])
     np.savez(
@@ -47,6 +49,15 @@ def test_bad_photos_are_named(shapes_master, tmp_path):
     )
     with pytest.raises(KgzslError, match=r"features of resnet50\.tv_in1k"):
         classifier.predict(tmp_path / "f.npz")
+
+
+def test_photos_in_memory_are_told_apart_in_rdf(shapes_master):
+    classifier, graph = kgzsl.Classifier(shapes_master), rdflib.Graph()
+    for name in ["red circle", "blue square"]:
+        draw(name).save(file := io.BytesIO(), "PNG")
+        file.seek(0)
+        graph += classifier.predict(file).to_rdflib()
+    assert len(set(graph.subjects(KG.answer))) == 2
 
 
 def test_results_convert_to_pandas_and_rdflib(shapes_master, shapes_folder):

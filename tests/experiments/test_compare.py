@@ -150,3 +150,14 @@ def test_features_are_extracted_once_and_only_reused_for_their_photos(tmp_path):
     (photos / "cat/1.png").rename(photos / "cat/2.png")
     with pytest.raises(KgzslError, match="is of other photos"):
         features()
+
+
+def test_a_backbone_that_may_know_the_unseen_classes_is_refused(cats, photo):
+    folder = photo("photos/serval/a.jpg").parents[1]
+    content = {
+        "backbone": "convnext_tiny",
+        "test": [{"data": folder}],
+        "learner": [{"model": "kernel"}],
+    }
+    with pytest.raises(KgzslError, match="may have been trained on the unseen classes"):
+        compare(cats, Experiment(content))

@@ -233,4 +233,4 @@ def test_training_photos_are_known_by_content(shapes, shapes_folder, tmp_path, o
     for seed in [0, 1, 7]:
         draw("red circle", seed).save(mixed / f"copy {seed}.bmp")
     assert kgzsl.evaluate(shapes, mixed.parent, run="some", open=open).photos == 1
-    assert "Leaving out 2 photos" in caplog.text
+    assert "learned from: 2" in caplog.text

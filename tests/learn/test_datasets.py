@@ -98,6 +98,15 @@ def test_xlsa_files_made_from_real_photos(data, store, tmp_path):
     assert result.seen > 0.5  # chance is a sixth
 
 
+def test_xlsa_rows_that_are_in_both_parts_are_left_out(world, world_store, tmp_path, caplog):
+    features, labels = world.photos([*world.traits])
+    features[3] = features[0]  # a test photo of a seen class that is also a training photo
+    file = xlsa(tmp_path, features, labels, world.unseen)
+    kgzsl.train(world_store, "eszsl", **world.options(features=file, unseen=None))
+    assert kgzsl.evaluate(world_store, file, generalized=True).photos == 5 * 12 + 15 * 3 - 1
+    assert "learned from: 1" in caplog.text
+
+
 def test_labels_may_be_a_row_or_a_column_but_no_grid(tmp_path):
     def names(shape):
         tensors = {"features": torch.ones(4, 3), "labels": torch.tensor([0, 0, 1, 1]).view(shape)}

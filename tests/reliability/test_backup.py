@@ -107,11 +107,11 @@ def test_a_run_of_format_1_gives_the_scores_that_kgzsl_0_1_gave(tmp_path):
     np.testing.assert_allclose(scores.T, list(released.values()), atol=1e-5)
 
 
-def test_add_and_remove_bring_a_run_of_format_1_up_to_date(tmp_path, files):
-    """The fixture names its word vectors by a path, which is put right in an export."""
+def test_add_and_remove_bring_a_run_of_format_1_up_to_date(tmp_path, files, monkeypatch):
+    """The fixture names its word vectors by a path, of which an export keeps the file's name."""
     KnowledgeStore(shutil.copytree(FORMAT_1 / "store", tmp_path / "old")).export(tmp_path / "a.nq")
-    text = (tmp_path / "a.nq").read_text().replace("/example/words.txt", str(files / "words.txt"))
-    (tmp_path / "a.nq").write_text(text)
+    assert '"/example' not in (tmp_path / "a.nq").read_text()
+    monkeypatch.chdir(files)
     kgzsl.load_rdf(store := KnowledgeStore(tmp_path / "store"), tmp_path / "a.nq")
     before = Run(store).arrays()["mixtures"]
     assert kgzsl.add(store, "yuzu", parent="citrus").node in Run(store).unseen
