@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from kgzsl._util.batching import batched
 from kgzsl._util.render import csv_lines, table_lines, unknown_format
+from kgzsl.explain.explanation import Sentence
 from kgzsl.explain.wording import Templates
 from kgzsl.store import ClassRef, Run
 from kgzsl.store.results import rdf_text
 
 if TYPE_CHECKING:
-    from kgzsl.classify.results import Contribution, Prediction
+    from kgzsl.classify.results import Contribution, Observation, Prediction
 
 COLUMNS = ["image", "rank", "class", "label", "score", "probability"]
 COLUMNS += ["status", "answer", "answer_label", "answer_probability"]
@@ -64,6 +65,10 @@ def as_json(prediction: "Prediction") -> dict[str, Any]:
     }
     if reasons := prediction.reasons:
         entry["explanation"] = {
+            "summary": _text(reasons.summary),
+            "resembles": reasons.resembles,
+            "traits": [_observed(each) for each in reasons.observations],
+            "checked": _text(reasons.checked),
             "contributions": [_part(part) | {"heat": part.heat} for part in reasons.contributions],
             "remainder": round(reasons.remainder, 4),
             "runner_up": runner_up
@@ -73,7 +78,7 @@ def as_json(prediction: "Prediction") -> dict[str, Any]:
                 "differences": [_part(part) for part in reasons.differences],
                 "remainder": round(reasons.other_differences, 4),
             },
-            "measured": " ".join(sentence.text for sentence in reasons.measured),
+            "measured": _text(reasons.measured),
             "known": [sentence.to_dict() for sentence in reasons.known],
         }
     return entry
@@ -107,3 +112,13 @@ def _named(ref: ClassRef) -> dict[str, Any]:
 
 def _part(part: "Contribution") -> dict[str, Any]:
     return {"kind": part.kind} | _named(part.ref) | {"contribution": part.amount}
+
+
+def _observed(each: "Observation") -> dict[str, Any]:
+    cited = [f"{triple} ." for triple in each.triples]
+    required = {"trait": each.trait, "verdict": each.verdict, "triples": cited}
+    return required | _named(each.ref) | {"score": each.score, "heat": each.heat}
+
+
+def _text(sentences: Iterable[Sentence]) -> str:
+    return " ".join(sentence.text for sentence in sentences)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from kgzsl.encoders.photos import Photo
 
 SEEN_CLASS = "seen class"
+SEEN, NOT_SEEN, UNCLEAR = "seen", "not seen", "unclear"
 
 
 def percent(probability: float) -> str:
@@ -80,8 +81,24 @@ class Contribution:
 
 
 @dataclass(frozen=True)
+class Observation:
+    """A visible trait that the store gives a class, and whether the photo shows it."""
+
+    trait: str  # as its source words it
+    ref: ClassRef  # the best class, or else its nearest rival
+    verdict: str  # `SEEN`, `NOT_SEEN` or `UNCLEAR`
+    score: float | None  # None where the model cannot tell such a trait, and was not asked
+    triples: tuple[Triple, ...] = field(repr=False)  # where the store gives the class the trait
+    heat: list[list[float]] = field(default_factory=list, repr=False)  # where, if it is seen
+
+
+@dataclass(frozen=True)
 class Reasons:
-    """Why a photo got its best class. What was `measured` is kept apart from what is `known`."""
+    """Why a photo got its answer.
+
+    After the `summary`, three things are kept apart: what was `checked` in the photo, what was
+    `measured` as its score, and what is only `known` of the classes.
+    """
 
     contributions: list[Contribution]  # with `remainder`, these add up to the score
     remainder: float  # what the seen classes that are not listed add
@@ -90,6 +107,10 @@ class Reasons:
     measured: list[Sentence]
     known: list[Sentence]
     picture: bytes = field(repr=False)  # the photo as the backbone saw it, as JPEG, if it did
+    summary: list[Sentence] = field(default_factory=list)
+    observations: list[Observation] = field(default_factory=list)
+    checked: list[Sentence] = field(default_factory=list)
+    resembles: list[str] = field(default_factory=list)  # what fits better, for "none of these"
 
 
 @dataclass(frozen=True)
