@@ -103,7 +103,11 @@ class Classifier:
                 if answer and answer.is_broad:
                     answer = replace(answer, perhaps=self._perhaps(answer, guesses))
                 runner_up = next(iter(guesses[1:]), None)
-                prediction = Prediction(name, guesses[:top], runner_up, answer, photo=photo)
+                prediction = Prediction(
+                    name, guesses[:top], runner_up, answer, photo=photo,
+                    among=len(self.candidates.choices),
+                    probabilities=self._along(decided, row, guesses[:top], answer),
+                )  # fmt: skip
                 if reasoner:
                     reasons = reasoner.reasons(prediction, batch.features[row])
                     prediction = replace(prediction, reasons=reasons)
@@ -156,6 +160,13 @@ class Classifier:
             and answer.ref.node in {ANYTHING, *self.hierarchy.above([guess.ref.node])}
         )
         return max(under, key=lambda guess: guess.probability, default=None)
+
+    def _along(
+        self, decided: Decisions, row: int, guesses: list[Guess], answer: Answer | None
+    ) -> dict[NamedNode, float]:
+        """The probabilities along the hierarchy, from the guesses and the answer up."""
+        nodes = self.hierarchy.above(each.ref.node for each in [*guesses, answer] if each)
+        return {n: self._probability(decided, row, n) for n in nodes if n in self.decider.columns}
 
     def _probability(self, decided: Decisions, row: int, node: NamedNode) -> float:
         return round(decided.probabilities[row, self.decider.columns[node]].item(), 4)

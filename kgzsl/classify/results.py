@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pyoxigraph import Triple
+from pyoxigraph import NamedNode, Triple
 
 from kgzsl.classify import formats
 from kgzsl.explain.explanation import Sentence
@@ -123,6 +123,9 @@ class Prediction:
     answer: Answer | None = None  # None for "none of these"
     reasons: Reasons | None = None
     photo: Photo | None = field(default=None, repr=False, compare=False)  # None for saved features
+    among: int = 0  # how many candidates there were
+    # Of the guesses and of the classes above them.
+    probabilities: dict[NamedNode, float] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def label(self) -> str:
