@@ -13,7 +13,7 @@ from kgzsl._util.paths import StrPath
 from kgzsl.classify.candidates import choose_candidates
 from kgzsl.classify.decision import ANYTHING, Decider, Decisions
 from kgzsl.classify.hierarchy import Hierarchy
-from kgzsl.classify.inputs import PhotoLike, Photos, encode
+from kgzsl.classify.inputs import Encoded, PhotoLike, Photos, encode
 from kgzsl.classify.reasons import Reasoner
 from kgzsl.classify.results import Answer, Guess, Prediction, Predictions
 from kgzsl.classify.sorting import Pile
@@ -91,29 +91,36 @@ class Classifier:
         """Like `predict`, as a stream. `unreadable` gets a message for each broken photo."""
         if top < 1:
             raise KgzslError(f"Cannot show the top {top} classes. Give a positive number.")
-        reasoner = self._reasoner if explain else None
         pile = Pile(sort_into, self.run.store) if sort_into else None
         broken = [] if unreadable is None else unreadable
         check = pile.check if pile else None
         for batch in encode(photos, self.run.backbone, lambda: self.encoder, broken, check):
-            decided = self.decider(batch.features)
-            for row, (name, photo) in enumerate(zip(batch.names, batch.photos, strict=True)):
-                guesses = self._guesses(decided, row, max(top, 2))
-                answer = self.answer(decided, row, self.confidence)
-                if answer and answer.is_broad:
-                    answer = replace(answer, perhaps=self._perhaps(answer, guesses))
-                runner_up = next(iter(guesses[1:]), None)
-                prediction = Prediction(
-                    name, guesses[:top], runner_up, answer, photo=photo,
-                    among=len(self.candidates.choices),
-                    probabilities=self._along(decided, row, guesses[:top], answer),
-                )  # fmt: skip
-                if reasoner:
-                    reasons = reasoner.reasons(prediction, batch.features[row])
-                    prediction = replace(prediction, reasons=reasons)
+            for prediction in self.decide(batch, top=top, explain=explain):
                 if pile:
                     pile.add(prediction)
                 yield prediction
+
+    def decide(
+        self, batch: Encoded, *, top: int, explain: bool, confidence: float | None = None
+    ) -> Iterator[Prediction]:
+        """Classify photos that are encoded already, at its own confidence or at another."""
+        reasoner = self._reasoner if explain else None
+        decided = self.decider(batch.features)
+        for row, (name, photo) in enumerate(zip(batch.names, batch.photos, strict=True)):
+            guesses = self._guesses(decided, row, max(top, 2))
+            answer = self.answer(decided, row, confidence or self.confidence)
+            if answer and answer.is_broad:
+                answer = replace(answer, perhaps=self._perhaps(answer, guesses))
+            runner_up = next(iter(guesses[1:]), None)
+            prediction = Prediction(
+                name, guesses[:top], runner_up, answer, photo=photo,
+                among=len(self.candidates.choices),
+                probabilities=self._along(decided, row, guesses[:top], answer),
+            )  # fmt: skip
+            if reasoner:
+                reasons = reasoner.reasons(prediction, batch.features[row])
+                prediction = replace(prediction, reasons=reasons)
+            yield prediction
 
     def answer(self, decided: Decisions, row: int, confidence: float) -> Answer | None:
         if decided.is_none[row]:

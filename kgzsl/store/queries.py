@@ -79,17 +79,23 @@ class Queries:
         return cast(ox.QuerySolutions, run(db, each, bindings))
 
 
-def run(db: ox.Store, sparql: str, bindings: dict[str, Term], allow_service: bool = False) -> Any:
-    """Run a query with the default prefixes."""
+def run(
+    db: ox.Store,
+    sparql: str,
+    bindings: dict[str, Term],
+    allow_service: bool = False,
+    **dataset: Any,
+) -> Any:
+    """Run a query with the default prefixes. `dataset` can give `default_graph`, `named_graphs`."""
     if not allow_service and _SERVICE.search(sparql):
         _refuse_service(sparql)
-    return _run(db, sparql, bindings)
+    return _run(db, sparql, bindings, **dataset)
 
 
-def _run(db: ox.Store, sparql: str, bindings: dict[str, Term]) -> Any:
+def _run(db: ox.Store, sparql: str, bindings: dict[str, Term], **dataset: Any) -> Any:
     substitutions = {ox.Variable(name): term for name, term in bindings.items()}
     try:
-        return db.query(sparql, prefixes=PREFIXES, substitutions=substitutions)
+        return db.query(sparql, prefixes=PREFIXES, substitutions=substitutions, **dataset)
     except SyntaxError as error:
         if _UPDATE.search(_NOT_KEYWORDS.sub(" ", sparql)):
             raise KgzslError(
