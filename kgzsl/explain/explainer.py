@@ -15,6 +15,7 @@ from kgzsl.explain.ranking import distinctive, trait_findings
 from kgzsl.explain.rules import mine_rules
 from kgzsl.explain.taxonomy import Taxonomy
 from kgzsl.explain.traits import Traits
+from kgzsl.explain.visible import VisibleTraits
 from kgzsl.explain.wording import Templates
 from kgzsl.store import ClassRef, Imsc, KnowledgeStore, Run
 from kgzsl.store.facts import class_facts
@@ -71,6 +72,7 @@ class Explainer:
         self.templates = templates
         self.taxonomy = Taxonomy(store)
         self.traits = Traits(store)
+        self.visible = VisibleTraits(store, self.traits)
         self.nouns = Nouns(store)
         self.patterns = Patterns(store)
         self._names = cache(store.classes.names)
