@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from kgzsl.sources.files import LoadedFile, earlier_load, loaded_files
 from kgzsl.sources.mentions import stored_mentions
 from kgzsl.sources.naming import naming_triples
 from kgzsl.sources.statements import english_texts
+from kgzsl.sources.summary import LoadReport as LoadReport
 from kgzsl.sources.text import plural_triples, text_triples
 from kgzsl.store import KnowledgeStore, Transaction
 from kgzsl.store.origins import file_graph, file_iri, is_base, pathless, place_triple
@@ -41,21 +42,6 @@ class Source:
     def about(self) -> list[Triple]:
         place = [place_triple(self.graph, self.file)] if self.file else []
         return [*provenance(self.graph, KG.Source, self.name, self.origins), *place]
-
-
-@dataclass(frozen=True)
-class LoadReport:
-    """What a load stored, with notes on what it dropped or could not match."""
-
-    name: str
-    triples: int
-    notes: list[str] = field(default_factory=list)
-    graph: NamedNode | None = None
-
-    def __str__(self) -> str:
-        return "\n  ".join([f"Loaded {self.name}: {self.triples:,} triples", *self.notes])
-
-    __repr__ = __str__
 
 
 def file_source(kind: str, path: Path, triples: Collection[Triple]) -> Source:

@@ -9,7 +9,8 @@ from kgzsl._util.garbage import seldom_collecting
 from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import track
 from kgzsl._util.traversal import reachable
-from kgzsl.sources.source import LoadReport, Source, save
+from kgzsl.sources.source import Source, save
+from kgzsl.sources.summary import ClassCounts, LoadReport
 from kgzsl.sources.synsets import (
     CHILD,
     INSTANCE,
@@ -80,13 +81,15 @@ def load_wordnet(
         triples += set(_part_traits(nouns, described))
     origins, nodes = [NamedNode(PREFIXES["wn"])], {synset.node for synset in described}
     save(store, Source("wordnet", _GRAPH, triples, origins, nodes), text=text)
-    notes = [f"{len(classes):,} classes"]
+    tops = sum(classes.isdisjoint(nouns.linked(one, PARENT, INSTANCE_OF)) for one in classes)
+    counts = ClassCounts(len(classes), len(classes), len(classes), len(classes) - tops)
+    notes = []
     if kept:
         unmined = "" if text else ", but no traits mined from their glosses"
         notes.append(
             f"Kept {len(kept):,} classes of the earlier load{unmined}. --replace drops them."
         )
-    return LoadReport("wordnet", len(triples), notes, _GRAPH)
+    return LoadReport("wordnet", len(triples), notes, _GRAPH, counts)
 
 
 def _loaded(store: KnowledgeStore, nouns: NounSynsets) -> set[Synset]:
