@@ -1,17 +1,17 @@
 """Choose the device that torch computes on."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import TypeVar
 
 import torch
-from torch import Tensor
 
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.progress import log
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -46,15 +46,15 @@ def _fault(gpu: torch.device) -> str | None:
     return None
 
 
-def in_memory(compute: Callable[[Sequence[T]], Tensor], batch: Sequence[T]) -> Tensor:
+def in_memory(compute: Callable[[Sequence[T]], Iterable[R]], batch: Sequence[T]) -> list[R]:
     """`compute(batch)`, by halves for as long as the GPU's memory runs out."""
     try:
-        return compute(batch)
+        return list(compute(batch))
     except torch.OutOfMemoryError as error:
         if len(batch) == 1:
             raise KgzslError("The GPU's memory is full. Free some, or use the CPU.") from error
     middle = len(batch) // 2
-    return torch.cat([in_memory(compute, half) for half in (batch[:middle], batch[middle:])])
+    return in_memory(compute, batch[:middle]) + in_memory(compute, batch[middle:])
 
 
 def has_bfloat16(device: torch.device) -> bool:

@@ -94,7 +94,7 @@ class Classifier:
         pile = Pile(sort_into, self.run.store) if sort_into else None
         broken = [] if unreadable is None else unreadable
         check = pile.check if pile else None
-        for batch in encode(photos, self.run.backbone, lambda: self.encoder, broken, check):
+        for batch in encode(photos, self.run.backbone, self.device, broken, check):
             for prediction in self.decide(batch, top=top, explain=explain):
                 if pile:
                     pile.add(prediction)

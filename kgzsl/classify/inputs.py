@@ -2,13 +2,14 @@
 
 import io
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from PIL.Image import Image
 from torch import Tensor
@@ -16,10 +17,9 @@ from torch import Tensor
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
 from kgzsl.datasets.features import FeatureFile
-from kgzsl.encoders.batches import embed_photos
+from kgzsl.encoders.batches import View, embed_photos
 from kgzsl.encoders.finding import find_photos
 from kgzsl.encoders.photos import HeldPhoto, Photo
-from kgzsl.encoders.protocol import Encoder
 
 PhotoLike = StrPath | bytes | BinaryIO | Image | NDArray[Any]
 Photos = PhotoLike | Iterable[PhotoLike]
@@ -32,16 +32,18 @@ class Encoded:
     names: list[Path]
     photos: list[Photo | None]
     features: Tensor
+    views: Sequence[View] = ()  # one for each photo, or none
 
 
 def encode(
     photos: Photos,
     backbone: str,
-    encoder: Callable[[], Encoder],
+    device: torch.device,
     unreadable: list[str],
     check: Callable[[Photo], Photo] | None = None,
+    views: bool = False,
 ) -> Iterator[Encoded]:
-    """The photos' features, in order. `encoder` is called only once a photo needs it.
+    """The photos' features, in order, and on request their `views`.
 
     Each thing that was given goes through `check`.
     """
@@ -56,8 +58,9 @@ def encode(
             for file in group:
                 yield from _saved(Path(str(file)), backbone)
         else:
-            for batch in embed_photos(encoder(), _photos(group), total, unreadable):
-                yield Encoded([Path(str(p)) for p in batch.photos], [*batch.photos], batch.features)
+            for batch in embed_photos(backbone, device, _photos(group), total, unreadable, views):
+                names = [Path(str(photo)) for photo in batch.photos]
+                yield Encoded(names, [*batch.photos], batch.features, batch.views)
 
 
 def _is_one(photos: Any) -> bool:

@@ -54,7 +54,8 @@ class Reasoner:
         if prediction.photo is not None:
             frame = frame_of(self._encoder(), prediction.photo)
             Image.fromarray(frame).save(picture, "JPEG", quality=85)
-            contributions = self._with_heat(best, contributions, self._encoder().feature_map(frame))
+            ((_, cells),) = self._encoder().encode_cells([frame])
+            contributions = self._with_heat(best, contributions, cells)
         return Reasons(
             contributions,
             remainder,

@@ -9,7 +9,6 @@ from torch import Tensor
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.progress import log
 from kgzsl.datasets.dataset import Dataset, Purpose
-from kgzsl.encoders.backbones import load_encoder
 from kgzsl.encoders.batches import embed_photos
 from kgzsl.encoders.finding import is_visible, photos_under
 
@@ -29,8 +28,8 @@ class PhotoFolders(Dataset):
     def batches(
         self, names: Collection[str], purpose: Purpose, backbone: str, device: torch.device
     ) -> Iterator[tuple[Tensor, list[str]]]:
-        encoder = load_encoder(backbone, device)
-        for batch in embed_photos(encoder, self.photos(names), self.count(names), self.unreadable):
+        photos, count = self.photos(names), self.count(names)
+        for batch in embed_photos(backbone, device, photos, count, self.unreadable):
             yield batch.features, list(map(self.name_of, batch.photos))
 
     def photos(self, names: Collection[str]) -> Iterator[Path]:

@@ -2,21 +2,33 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import torch
 from torch import Tensor
 
+from kgzsl._util.batching import batched
 from kgzsl._util.devices import in_memory
 from kgzsl._util.progress import log, track
+from kgzsl.encoders.backbones import load_encoder
+from kgzsl.encoders.feature_cache import FeatureCache
 from kgzsl.encoders.photos import Photo, UnreadablePhotoError, open_photo
 from kgzsl.encoders.protocol import Encoder, Frame
 
 P = TypeVar("P", bound=Photo)
 
 _BATCH = {"cpu": 8, "cuda": 128}  # larger ones are no faster
+_LOOKED_UP = {"cpu": 16, "cuda": 1024}  # a GPU waits while the first batch of these is decoded
+
+
+class View(NamedTuple):
+    """A photo as the backbone saw it."""
+
+    frame: Frame
+    cells: Tensor  # the features of each cell of a grid on it: rows by columns by features
 
 
 @dataclass(frozen=True)
@@ -26,23 +38,34 @@ class Batch(Generic[P]):
     photos: list[P]
     features: Tensor
     broken: Sequence[str] = ()  # a message for each photo that could not be read
+    views: Sequence[View] = ()  # one for each photo, where they were asked for
 
 
 def embed_photos(
-    encoder: Encoder, photos: Iterable[P], total: int | None, unreadable: list[str]
+    backbone: str,
+    device: torch.device,
+    photos: Iterable[P],
+    total: int | None,
+    unreadable: list[str],
+    views: bool = False,
 ) -> Iterator[Batch[P]]:
-    """The features of photos, in order.
+    """The features of photos, in order. The backbone is loaded only if the cache cannot serve.
 
     A broken photo is named in a notice and in `unreadable`. It is an error if all are broken.
     """
-    for batch in _batches(encoder, track(photos, "Reading photos", total)):
+    photos = track(photos, "Reading photos", total)
+    if views:
+        batches = _batches(load_encoder(backbone, device), photos, views)
+    else:
+        batches = _through_cache(backbone, device, photos)
+    for batch in batches:
         note_broken(batch, unreadable, total)
         if batch.photos:
             yield batch
 
 
 def embed_at_once(encoder: Encoder, photos: Iterable[P]) -> Batch[P]:
-    """The features of all these photos, with no notices."""
+    """The features of all these photos, with no notices and no cache."""
     batches = list(_batches(encoder, photos))
     return Batch(
         [photo for batch in batches for photo in batch.photos],
@@ -64,7 +87,24 @@ def frame_of(encoder: Encoder, photo: Photo) -> Frame:
     return encoder.frame(open_photo(photo, encoder.side))
 
 
-def _batches(encoder: Encoder, photos: Iterable[P]) -> Iterator[Batch[P]]:
+def _through_cache(backbone: str, device: torch.device, photos: Iterable[P]) -> Iterator[Batch[P]]:
+    with closing(FeatureCache(backbone, device)) as cache:
+        for some in batched(photos, _LOOKED_UP[device.type]):
+            keys = cache.keys(some)
+            rows = {p: row for p, key in keys.items() if (row := cache.get(key)) is not None}
+            broken: Sequence[str] = ()
+            if missing := [photo for photo in some if photo not in rows]:
+                new = embed_at_once(load_encoder(backbone, device), missing)
+                rows |= zip(new.photos, new.features, strict=True)
+                unchanged = cache.keys(new.photos).items() & keys.items()  # while they were read
+                cache.update({key: rows[photo] for photo, key in unchanged})
+                broken = new.broken
+            read = [photo for photo in some if photo in rows]
+            features = torch.stack([rows[photo] for photo in read]) if read else torch.empty(0)
+            yield Batch(read, features, broken)
+
+
+def _batches(encoder: Encoder, photos: Iterable[P], views: bool = False) -> Iterator[Batch[P]]:
     """Threads decode the next photos while the model runs."""
     remaining, size = iter(photos), _BATCH[encoder.device.type]
     with ThreadPoolExecutor(torch.get_num_threads()) as pool:
@@ -81,4 +121,10 @@ def _batches(encoder: Encoder, photos: Iterable[P]) -> Iterator[Batch[P]]:
                     read.append(photo)
                 except UnreadablePhotoError as error:
                     broken.append(str(error))
-            yield Batch(read, in_memory(encoder.encode, frames) if read else torch.empty(0), broken)
+            if not read:
+                yield Batch(read, torch.empty(0), broken)
+            elif views:
+                features, cells = zip(*in_memory(encoder.encode_cells, frames), strict=True)
+                yield Batch(read, torch.stack(features), broken, list(map(View, frames, cells)))
+            else:
+                yield Batch(read, torch.stack(in_memory(encoder.encode, frames)), broken)

@@ -1,7 +1,6 @@
 """CLIP and SigLIP models in the form that open_clip saves."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,8 +13,8 @@ from PIL.Image import Image, Resampling
 from torch import Tensor
 
 from kgzsl._util.devices import fastest_dtype
-from kgzsl.encoders.protocol import Frame, TextTower, pixels
-from kgzsl.encoders.timm_encoder import cell_inputs
+from kgzsl.encoders.protocol import Frame, TextTower, as_grid, pixels
+from kgzsl.encoders.timm_encoder import with_cells
 from kgzsl.encoders.timm_models import NoRandomWeights
 
 CONFIG = "open_clip_config.json"
@@ -57,18 +56,18 @@ class OpenClipEncoder:
         return self._model.encode_image(self._pixels(frames)).float().cpu()
 
     @torch.inference_mode()
-    def feature_map(self, frame: Frame) -> Tensor:
-        """What the last attention or pooling would give if it looked at one patch alone."""
-        tower, batch = self._model.visual, self._pixels([frame])
+    def encode_cells(self, frames: Sequence[Frame]) -> Iterable[tuple[Tensor, Tensor]]:
+        """A cell has what the last attention or pooling would give for that patch alone."""
+        tower, batch = self._model.visual, self._pixels(frames)
         if hasattr(tower, "trunk"):  # a timm model
-            shape, cells = cell_inputs(tower.trunk, batch)
-            return tower.head(tower.trunk.forward_head(cells)).float().cpu().unflatten(0, shape)
+            return with_cells(tower.trunk, batch, tower.head)
         if not isinstance(tower, VisionTransformer):  # its pooling takes only a whole grid
-            return self.encode([frame])[None]
-        found = tower.forward_intermediates(batch, [-2], output_fmt="NLC", intermediates_only=True)
-        last, patches = tower.transformer.resblocks[-1], found["image_intermediates"][0][0, :, None]
-        cells = tower.ln_post(last.attention(last.ln_1(patches))[:, 0]) @ tower.proj
-        return cells.float().cpu().unflatten(0, (math.isqrt(len(cells)), -1))
+            return [(row, row[None, None]) for row in self.encode(frames)]
+        found = tower.forward_intermediates(batch, [-2], output_fmt="NLC")
+        last, alone = tower.transformer.resblocks[-1], found["image_intermediates"][0].flatten(0, 1)
+        patches = tower.ln_post(last.attention(last.ln_1(alone[:, None]))[:, 0]) @ tower.proj
+        cells = as_grid(patches.unflatten(0, (len(frames), -1)))
+        return zip(found["image_features"].float().cpu(), cells, strict=True)
 
     def _encode_tokens(self, tokens: Tensor) -> Tensor:
         """A token of CLIP's sees only those before it, so the padding can go: most of the work."""

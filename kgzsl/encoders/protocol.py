@@ -1,6 +1,7 @@
 """What kgzsl needs of a pretrained model."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -31,8 +32,13 @@ class Encoder(Protocol):
     def encode(self, frames: Sequence[Frame]) -> Tensor:
         """A row of features for each frame, in float32 on the CPU."""
 
-    def feature_map(self, frame: Frame) -> Tensor:
-        """The features of each cell of a grid on the frame: rows by columns by features."""
+    def encode_cells(self, frames: Sequence[Frame]) -> Iterable[tuple[Tensor, Tensor]]:
+        """Each frame's features, and those of a grid's cells on it: rows by columns by features."""
+
+
+def as_grid(cells: Tensor) -> Tensor:
+    """A transformer's patches, laid out as on the square frame."""
+    return cells.float().cpu().unflatten(-2, (math.isqrt(cells.shape[-2]), -1))
 
 
 def pixels(

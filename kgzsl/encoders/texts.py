@@ -48,7 +48,7 @@ def _embed(texts: Sequence[str], job: str, load: Callable[[], TextTower]) -> Ten
             )
         tower = load()
         for batch in batched(track(new, "Embedding class texts"), _BATCH):
-            yield from (row.tobytes() for row in in_memory(tower, batch).numpy())
+            yield from (row.numpy().tobytes() for row in in_memory(tower, batch))
 
     by_length = sorted(dict.fromkeys(texts), key=len)  # so that a batch needs little padding
     rows = dict(zip(by_length, cached(job, by_length, compute), strict=True))

@@ -1,7 +1,7 @@
 """A pretrained timm network, whose features are the input of its last linear layer."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -49,10 +49,9 @@ class TimmEncoder:
             return self._model(self._pixels(frames)).float().cpu()
 
     @torch.inference_mode()
-    def feature_map(self, frame: Frame) -> Tensor:
+    def encode_cells(self, frames: Sequence[Frame]) -> Iterable[tuple[Tensor, Tensor]]:
         with self._precision():
-            shape, cells = cell_inputs(self._model, self._pixels([frame]))
-            return self._model.forward_head(cells).float().cpu().unflatten(0, shape)
+            return with_cells(self._model, self._pixels(frames), nn.Identity())
 
     def _pixels(self, frames: Sequence[Frame]) -> Tensor:
         return pixels(frames, self._data["mean"], self._data["std"], self.device)
@@ -61,9 +60,19 @@ class TimmEncoder:
         return torch.autocast(self.device.type, torch.bfloat16, has_bfloat16(self.device))
 
 
-def cell_inputs(model: Any, photo: Tensor) -> tuple[Sequence[int], Tensor]:
-    """The shape of a timm model's grid, and a batch for its head with each cell on its own."""
-    grid = model.forward_features(photo)[0]
+def with_cells(model: Any, photos: Tensor, project: nn.Module) -> list[tuple[Tensor, Tensor]]:
+    """What a timm model's head gives for each photo, and for each cell of its grid alone."""
+
+    def head(grids: Tensor) -> Tensor:
+        return project(model.forward_head(grids)).float().cpu()
+
+    grids = model.forward_features(photos)
+    alone = (_cells_alone(model, grid) for grid in grids)
+    return list(zip(head(grids), (head(c).unflatten(0, shape) for shape, c in alone), strict=True))
+
+
+def _cells_alone(model: Any, grid: Tensor) -> tuple[Sequence[int], Tensor]:
+    """The shape of a grid, and a batch with each of its cells on its own."""
     if grid.ndim == 2:  # a transformer's tokens; each patch stands in for all of them
         patches = grid[getattr(model, "num_prefix_tokens", 0) :]
         return (math.isqrt(len(patches)), -1), patches[:, None].expand(-1, len(grid), -1)

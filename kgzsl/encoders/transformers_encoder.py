@@ -1,8 +1,7 @@
 """CLIP and SigLIP models in the form that transformers saves."""
 
 import json
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +16,7 @@ from transformers import AutoTokenizer, CLIPModel, SiglipModel
 from transformers.utils import logging
 
 from kgzsl._util.devices import fastest_dtype
-from kgzsl.encoders.protocol import Frame, TextTower, pixels
+from kgzsl.encoders.protocol import Frame, TextTower, as_grid, pixels
 
 
 class TransformersEncoder:
@@ -79,21 +78,26 @@ class TransformersEncoder:
 
     @torch.inference_mode()
     def encode(self, frames: Sequence[Frame]) -> Tensor:
-        output = self._vision(self._pixels(frames))
-        state = output.last_hidden_state if self._is_siglip else output.pooler_output
-        return self._pool(state.float()).cpu()
+        return self._features(self._vision(self._pixels(frames)))
 
     @torch.inference_mode()
-    def feature_map(self, frame: Frame) -> Tensor:
-        """What the last attention would give if it looked at one patch alone."""
+    def encode_cells(self, frames: Sequence[Frame]) -> Iterable[tuple[Tensor, Tensor]]:
+        """A cell has what the last attention would give if it looked at that patch alone."""
         tower = self._vision
-        output = tower(self._pixels([frame]), output_hidden_states=not self._is_siglip)
+        output = tower(self._pixels(frames), output_hidden_states=not self._is_siglip)
         if self._is_siglip:
-            cells = output.last_hidden_state[0, :, None]
+            patches = output.last_hidden_state.flatten(0, 1)[:, None]
         else:
-            last, patches = tower.encoder.layers[-1], output.hidden_states[-2][0, 1:, None]
-            cells = tower.post_layernorm(last.self_attn(last.layer_norm1(patches))[0][:, 0])
-        return self._pool(cells.float()).cpu().unflatten(0, (math.isqrt(len(cells)), -1))
+            last, alone = tower.encoder.layers[-1], output.hidden_states[-2][:, 1:].flatten(0, 1)
+            patches = tower.post_layernorm(
+                last.self_attn(last.layer_norm1(alone[:, None]))[0][:, 0]
+            )
+        cells = self._pool(patches.float()).unflatten(0, (len(frames), -1))
+        return zip(self._features(output), as_grid(cells), strict=True)
+
+    def _features(self, output: Any) -> Tensor:
+        state = output.last_hidden_state if self._is_siglip else output.pooler_output
+        return self._pool(state.float()).cpu()
 
     def _pixels(self, frames: Sequence[Frame]) -> Tensor:
         mean, std = self._processing["image_mean"], self._processing["image_std"]

@@ -36,6 +36,13 @@ def features(encoder, pictures):
     return embed_at_once(encoder, [HeldPhoto("", picture) for picture in pictures]).features
 
 
+def cells_of(encoder, picture):
+    """The pass that gives them also gives the photo's features."""
+    _, (whole, cells) = encoder.encode_cells([encoder.frame(p) for p in (PICTURES[1], picture)])
+    assert_agree(whole[None], features(encoder, [picture]))
+    return cells
+
+
 def assert_agree(ours, theirs):
     assert cosine_similarity(ours, theirs).min() > 0.999
 
@@ -69,7 +76,7 @@ def test_features_are_those_of_transformers(kind, device, request):
     encoder = load_encoder(str(name), torch.device(device))
     assert_agree(features(encoder, PICTURES), theirs.image_embeds)
     assert_agree(encoder.text_tower(TEXTS), theirs.text_embeds)
-    cells = encoder.feature_map(encoder.frame(PICTURES[0]))
+    cells = cells_of(encoder, PICTURES[0])
     assert cells.shape == ((14, 14, 768) if kind == "siglip" else (7, 7, 512))
 
 
@@ -99,7 +106,7 @@ def test_an_open_clip_model_on_a_timm_network_loads_from_a_folder(tmp_path):
     (tmp_path / "open_clip_pytorch_model.bin").write_text("a pickle, which must not be read")
     encoder = load_encoder(str(tmp_path), CPU)
     assert_agree(encoder.text_tower(TEXTS), model.encode_text(open_clip.tokenize(TEXTS)))
-    assert encoder.feature_map(encoder.frame(PICTURES[0])).shape == (10, 10, 16)
+    assert cells_of(encoder, PICTURES[0]).shape == (10, 10, 16)
 
 
 @pytest.mark.parametrize("name", [defaults.BACKBONE, SMALL])
@@ -118,7 +125,7 @@ def test_a_heat_map_is_hottest_on_its_subject(name):
     picture.paste(Image.open(kgzsl._util.paths.PHOTOS / "cat.jpg").resize((224, 224)))
     encoder = load_encoder(name, CPU)
     (cat,) = texts.embed_prompts(["a photo of a cat."], name, CPU)
-    heat = cosine_similarity(encoder.feature_map(encoder.frame(picture)), cat, dim=-1)
+    heat = cosine_similarity(cells_of(encoder, picture), cat, dim=-1)
     assert heat[:, :3].mean() > heat[:, -3:].mean() + 0.01
 
 
