@@ -1,9 +1,10 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 
 .PHONY: setup demo test lint bench lowest
 
-setup: .venv/.installed
+setup: $(VENV)/.installed
 	$(BIN)/kgzsl setup
 
 demo: setup
@@ -12,7 +13,7 @@ demo: setup
 test: setup lint
 	$(BIN)/pytest
 
-lint: .venv/.installed
+lint: $(VENV)/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -21,7 +22,7 @@ bench: setup
 	$(BIN)/python -m benchmarks
 
 # Test the lower bounds in pyproject.toml, on the oldest Python. The test tools have no bounds.
-LOWEST ?= .venv/lowest
+LOWEST ?= $(VENV)/lowest
 LOWEST_TESTS ?= tests/store/test_store.py tests/test_tables.py tests/test_check.py \
 	tests/sources/test_wordnet.py tests/sources/test_wordnet_files.py tests/sources/test_taxonomy.py \
 	tests/sources/dbpedia/test_services.py \
@@ -34,11 +35,11 @@ lowest: $(UV)
 	$(UV) pip install --quiet --python $(LOWEST) hypothesis psutil pytest pytest-timeout
 	$(LOWEST)/bin/python -m pytest $(LOWEST_TESTS)
 
-$(BIN)/uv: .venv/.installed
+$(BIN)/uv: $(VENV)/.installed
 	$(BIN)/pip install --quiet uv
 	touch $@
 
-.venv/.installed: pyproject.toml
-	$(PYTHON) -m venv .venv
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@
