@@ -3,6 +3,7 @@
 import os
 import random
 import shutil
+from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 
@@ -18,9 +19,26 @@ from kgzsl.cli import main
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
+_NO_DGL = "DGL has no wheels for this Python"
+needs_dgl = pytest.mark.skipif(not find_spec("dgl"), reason=_NO_DGL)
+
 TURTLE_PREFIXES = "@prefix : <http://example.org/> .\n" + "".join(
     f"@prefix {prefix}: <{base}> .\n" for prefix, base in kgzsl.store.vocab.PREFIXES.items()
 )
+
+
+@pytest.fixture(scope="session", autouse=True)
+def skip_what_asks_for_dgl():
+    """Without DGL, a test that asks for a graph network or `to_dgl` skips. Others must pass."""
+
+    def skip(*_):
+        pytest.skip(_NO_DGL)
+
+    with pytest.MonkeyPatch.context() as patch:
+        if not find_spec("dgl"):
+            patch.setattr("kgzsl.learn.registry.import_dgl", skip)
+            patch.setattr(kgzsl.KnowledgeStore, "to_dgl", skip)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -12,6 +12,7 @@ import pytest
 
 from kgzsl import KgzslError
 from kgzsl.sources import resources
+from kgzsl.store.graph import ClassGraph
 from tests.reliability import orchard
 
 ROOT = Path(__file__).parents[1]
@@ -56,6 +57,22 @@ def test_the_installed_command_does_the_main_job(tmp_path, package):
     (explanation,) = json.loads(output)
     assert explanation["imscs"][0]["label"] in ("lemon", "orange")
     assert "citrus" in explanation["text"]
+
+
+def test_only_the_graph_networks_need_dgl(tmp_path):
+    script = "import sys; sys.modules['dgl'] = None; from kgzsl.__main__ import run; run()"
+    kgzsl = [sys.executable, "-c", script, "--store", "store"]
+    train = [*kgzsl, "train", "--features", "train.npz", "--vectors", "words.txt"]
+    run(orchard.plant(tmp_path), *kgzsl, "load", "rdf", "fruit.ttl")
+    run(tmp_path, *train)
+    refused = subprocess.run([*train, "--model", "sgcn"], cwd=tmp_path, capture_output=True)
+    assert refused.stderr.startswith(b"Error: The model sgcn needs DGL")
+
+
+def test_to_dgl_names_the_pythons_that_have_dgl(cats_master, monkeypatch):
+    monkeypatch.setitem(sys.modules, "dgl", None)
+    with pytest.raises(KgzslError, match=r"to_dgl\(\) needs DGL.* 3\.11 and 3\.12"):
+        ClassGraph.of(cats_master).to_dgl()
 
 
 def test_a_resource_that_cannot_be_fetched_names_the_command(tmp_path, monkeypatch):

@@ -5,15 +5,16 @@ from dataclasses import replace
 from statistics import median
 
 import torch
+from scipy.sparse import block_diag
 
 from benchmarks.plain import PlainDgp, PlainNetwork
 from kgzsl import KnowledgeStore
-from kgzsl._util.dgl import dgl
 from kgzsl.learn.loop import adam_step
 from kgzsl.learn.methods.graph.dgp import dense_network
 from kgzsl.learn.methods.graph.gcnz import HIDDEN
 from kgzsl.learn.methods.graph.network import plain_network
 from kgzsl.learn.problem import Problem
+from kgzsl.store.graph import ClassGraph
 from kgzsl.store.splits import read_split
 
 _SHAPES = {  # hidden widths, dropout, and the scale of attention
@@ -29,7 +30,9 @@ def ours(store, model, copies, device):
     count, vectors = task.graph.num_nodes(), task.vectors(task.graph.nodes())
     task = replace(
         task,
-        graph=dgl.batch([task.graph] * copies),
+        hierarchy=ClassGraph(
+            [*task.hierarchy.classes] * copies, block_diag([task.hierarchy.parents] * copies, "csr")
+        ),
         seen=_in_copies(task.seen, count, copies),
         unseen=_in_copies(task.unseen, count, copies),
         classifiers=task.classifiers.repeat(copies, 1),

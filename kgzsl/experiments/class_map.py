@@ -12,6 +12,7 @@ from kgzsl.learn.split import node_ids
 from kgzsl.learn.task import Task
 from kgzsl.learn.vectors import NodeVectors
 from kgzsl.store import KnowledgeStore, Run
+from kgzsl.store.graph import ClassGraph
 
 _NOTE = (
     "x and y are the first two principal components. Distances are cosine distances in the whole "
@@ -51,7 +52,7 @@ def class_map(store: KnowledgeStore, *, run: str | Run | None = None) -> Table:
 
 def _task(run: Run) -> Task:
     """The run's classes without their classifiers, which the spaces do not depend on."""
-    graph, device, settings = run.store.to_dgl(), torch.device("cpu"), run.settings
+    graph, device, settings = ClassGraph.of(run.store), torch.device("cpu"), run.settings
     seen, unseen = node_ids(graph, set(run.seen)), node_ids(graph, set(run.unseen))
     vectors = NodeVectors(run.store, graph.classes, "gloss", settings["text_encoder"], device)
     return Task(run.store, graph, seen, unseen, vectors, device, False)

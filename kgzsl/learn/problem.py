@@ -23,6 +23,7 @@ from kgzsl.learn.vectors import NodeVectors, VectorOptions
 from kgzsl.model.training_photos import example_photos
 from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.class_lists import ClassList
+from kgzsl.store.graph import ClassGraph
 from kgzsl.store.runs import unseen_meaning
 
 
@@ -66,7 +67,7 @@ class Problem:
         if len(task.seen) < 2:
             raise KgzslError(self._too_few_seen())
         seen = [ref.node for ref in task.classes(task.seen)]
-        task = replace(task, unseen=split.unseen_nodes(store, task.graph, seen, head, chosen))
+        task = replace(task, unseen=split.unseen_nodes(store, task.hierarchy, seen, head, chosen))
         if not len(task.unseen):
             raise KgzslError("There are no unseen classes. Load more, or list some as unseen.")
         if not self.dataset:
@@ -94,7 +95,7 @@ class Problem:
         available -= {ref.node for ref in chosen or ()}
         task = self._unfitted(store, self._restricted(store, available), chosen)
         seen = [ref.node for ref in task.classes(task.seen)]
-        unseen = split.unseen_nodes(store, task.graph, seen, (), chosen, related_only=False)
+        unseen = split.unseen_nodes(store, task.hierarchy, seen, (), chosen, related_only=False)
         task = replace(task, unseen=unseen)
         if not len(task.nodes):
             raise KgzslError("The store has no classes. Load a taxonomy, or WordNet.")
@@ -122,7 +123,7 @@ class Problem:
     def _unfitted(
         self, store: KnowledgeStore, seen: Collection[NamedNode], chosen: set[ClassRef] | None
     ) -> Task:
-        device, graph = choose_device(self.device), store.to_dgl()
+        device, graph = choose_device(self.device), ClassGraph.of(store)
         vectors = NodeVectors.create(store, graph.classes, self.vectors, self.backbone_name, device)
         nodes = split.node_ids(graph, seen)
         return Task(store, graph, nodes, nodes[:0], vectors, device, chosen is None)

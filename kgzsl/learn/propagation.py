@@ -4,13 +4,18 @@ DGL's wheels on PyPI have no CUDA kernels. So DGL works out on the CPU which nod
 needs, and the products run in torch on any device.
 """
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag
 
-from kgzsl._util.dgl import dgl
+from kgzsl._util.dgl import import_dgl
+
+if TYPE_CHECKING:
+    from dgl import DGLGraph
 
 
 class Mean(nn.Module):
@@ -19,7 +24,7 @@ class Mean(nn.Module):
     A block lists its destinations first among its sources, so `x[: mean.size]` is their own rows.
     """
 
-    def __init__(self, block: dgl.DGLGraph, edges: Tensor | slice = slice(None)) -> None:
+    def __init__(self, block: DGLGraph, edges: Tensor | slice = slice(None)) -> None:
         super().__init__()
         self.size: int = block.num_dst_nodes()
         sources, destinations = (ends[edges] for ends in block.edges())
@@ -65,15 +70,16 @@ class _SparseProduct(torch.autograd.Function):
         return None, ctx.transposed(gradients[0])
 
 
-def neighbourhoods(hierarchy: dgl.DGLGraph, with_self: bool = True) -> dgl.DGLGraph:
+def neighbourhoods(hierarchy: DGLGraph, with_self: bool = True) -> DGLGraph:
     """The graph in which each class hears from its parents, its children and itself."""
-    graph = dgl.to_bidirected(hierarchy)
-    return dgl.add_self_loop(graph) if with_self else graph
+    graph = import_dgl().to_bidirected(hierarchy)
+    return graph.add_self_loop() if with_self else graph
 
 
-def blocks(graph: dgl.DGLGraph, nodes: Tensor, layers: int) -> tuple[Tensor, list[dgl.DGLGraph]]:
+def blocks(graph: DGLGraph, nodes: Tensor, layers: int) -> tuple[Tensor, list[DGLGraph]]:
     """The input nodes, and one block for each layer, that give outputs for `nodes` alone."""
-    found: list[dgl.DGLGraph] = []
+    dgl = import_dgl()
+    found: list[DGLGraph] = []
     for _ in range(layers):
         found.insert(0, dgl.to_block(dgl.in_subgraph(graph, nodes), nodes))
         nodes = found[0].srcdata[dgl.NID]

@@ -1,7 +1,8 @@
 """Turn what a learner found into what the store keeps."""
 
-from collections.abc import Mapping
-from importlib.metadata import version
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
 
 from kgzsl._util.errors import KgzslError
 from kgzsl.learn.assembly import assemble
@@ -41,7 +42,7 @@ def record(task: Task, fit: Fit, options: Mapping[str, Setting]) -> RunRecord:
         basis=Basis.now(task.store, Knowledge(task.store, options, model.kind, *nodes)),
         options=options,
         fitted={name: value for name, value in fitted.items() if name not in options},
-        versions={package: version(package) for package in _PACKAGES},
+        versions=dict(_versions()),
         seen=seen,
         unseen=unseen,
         imscs=impressive_seen_classes(shares, seen),
@@ -50,3 +51,9 @@ def record(task: Task, fit: Fit, options: Mapping[str, Setting]) -> RunRecord:
         model_kind=model.kind,
         arrays={name: array.detach().cpu().numpy() for name, array in arrays.items()},
     )
+
+
+def _versions() -> Iterator[tuple[str, str]]:
+    for package in _PACKAGES:
+        with suppress(PackageNotFoundError):  # as DGL may be
+            yield package, version(package)

@@ -26,6 +26,7 @@ from kgzsl.model.mixture import MixtureModel
 from kgzsl.model.stored import load_arrays, load_model
 from kgzsl.model.training_photos import TrainingPhotos, class_digests, example_photos
 from kgzsl.store import KnowledgeStore, Run
+from kgzsl.store.graph import ClassGraph
 from kgzsl.store.runs import Setting, save_run
 from kgzsl.store.staleness import Basis
 
@@ -97,7 +98,7 @@ def _task(
     The classes that were `shown` in training stay seen, and those with `examples` join them.
     """
     view, cpu = store.snapshot(), torch.device("cpu")
-    graph = view.to_dgl()
+    graph = ClassGraph.of(view)
     present = {ref.node for ref in graph.classes}
     if not present.issuperset(shown):
         raise KgzslError(

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TypeVar
 
+from kgzsl._util.dgl import import_dgl
 from kgzsl._util.errors import KgzslError
 from kgzsl.learn import methods
 from kgzsl.learn.task import Fit
@@ -27,6 +28,7 @@ class Learner:
     learn: Callable[..., Fit]
     trains_on_photos: bool  # and so gets `Task.examples`
     from_prompts: bool  # and so needs a backbone that reads text, but no seen class
+    uses_dgl: bool  # and so is refused before any work where that is missing
 
     @property
     def summary(self) -> str:
@@ -61,11 +63,12 @@ def register(
     *,
     trains_on_photos: bool = False,
     from_prompts: bool = False,
+    uses_dgl: bool = False,
 ) -> Callable[[Learn], Learn]:
     """Make a function available as `train(model=name)`."""
 
     def add(learn: Learn) -> Learn:
-        _LEARNERS[name] = Learner(name, needs, learn, trains_on_photos, from_prompts)
+        _LEARNERS[name] = Learner(name, needs, learn, trains_on_photos, from_prompts, uses_dgl)
         return learn
 
     return add
@@ -81,4 +84,6 @@ def learner(name: str) -> Learner:
     known = learners()
     if name not in known:
         raise KgzslError(f"There is no model called {name!r}. Choose one of: {', '.join(known)}.")
+    if known[name].uses_dgl:
+        import_dgl(f"The model {name}")
     return known[name]

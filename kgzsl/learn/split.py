@@ -9,10 +9,10 @@ from pyoxigraph import NamedNode
 from scipy.sparse.csgraph import connected_components
 from torch import Tensor
 
-from kgzsl._util.dgl import dgl
 from kgzsl._util.errors import KgzslError, some
 from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.class_lists import ClassList, read_class_list
+from kgzsl.store.graph import ClassGraph
 from kgzsl.store.names import UnknownClassError
 from kgzsl.store.vocab import wordnet_node
 
@@ -40,14 +40,14 @@ def head_classes(store: KnowledgeStore, wnids: Sequence[str]) -> dict[NamedNode,
     return {node: row for row, node in enumerate(known) if node}
 
 
-def node_ids(graph: dgl.DGLGraph, nodes: Collection[NamedNode]) -> Tensor:
+def node_ids(graph: ClassGraph, nodes: Collection[NamedNode]) -> Tensor:
     ids = [number for number, ref in enumerate(graph.classes) if ref.node in nodes]
     return torch.tensor(ids, dtype=torch.long)
 
 
 def unseen_nodes(
     store: KnowledgeStore,
-    graph: dgl.DGLGraph,
+    graph: ClassGraph,
     seen: Collection[NamedNode],
     trained_on: Collection[NamedNode],
     chosen: Collection[ClassRef] | None,
@@ -72,13 +72,13 @@ def unseen_nodes(
 
 
 def _related(
-    store: KnowledgeStore, graph: dgl.DGLGraph, seen: Collection[NamedNode]
+    store: KnowledgeStore, graph: ClassGraph, seen: Collection[NamedNode]
 ) -> set[NamedNode]:
     """The classes in one hierarchy with a seen class, or in a table of attributes with all.
 
     That leaves out the classes of a general graph that was loaded for its facts.
     """
-    _, component = connected_components(graph.adj_external(scipy_fmt="csr"), directed=False)
+    _, component = connected_components(graph.parents, directed=False)
     inhabited = set(component[node_ids(graph, seen).numpy()])
     related = {
         ref.node for ref, own in zip(graph.classes, component, strict=True) if own in inhabited

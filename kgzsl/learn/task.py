@@ -1,13 +1,16 @@
 """What a learner is given, and what it returns."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import torch
 from pyoxigraph import NamedNode
 from torch import Tensor
 
-from kgzsl._util.dgl import dgl
 from kgzsl.learn.examples import Whitening
 from kgzsl.learn.moments import Examples, Moments
 from kgzsl.learn.vectors import NodeVectors
@@ -15,15 +18,19 @@ from kgzsl.model.base import Model
 from kgzsl.model.mixture import MixtureModel
 from kgzsl.model.training_photos import TrainingPhotos
 from kgzsl.store import ClassRef, KnowledgeStore
+from kgzsl.store.graph import ClassGraph
 from kgzsl.store.runs import Setting
+
+if TYPE_CHECKING:
+    import dgl
 
 
 @dataclass(frozen=True)
 class Task:
-    """A zero-shot problem. `seen` and `unseen` are node ids of `graph`, in ascending order."""
+    """A zero-shot problem. `seen` and `unseen` are node ids of `hierarchy`, in ascending order."""
 
     store: KnowledgeStore
-    graph: dgl.DGLGraph  # an edge from each class to each of its parents
+    hierarchy: ClassGraph
     seen: Tensor
     unseen: Tensor
     vectors: NodeVectors  # call it with node ids
@@ -39,6 +46,11 @@ class Task:
     sample: Examples | None = None  # a few photos of each seen class, to hold out
     training_photos: TrainingPhotos | None = None
 
+    @cached_property
+    def graph(self) -> dgl.DGLGraph:
+        """The hierarchy for DGL, with an edge from each class to each of its parents."""
+        return self.hierarchy.to_dgl()
+
     @property
     def nodes(self) -> Tensor:
         """The seen classes, then the unseen: the order of a run's classifiers."""
@@ -49,7 +61,7 @@ class Task:
         return [self.vectors(self.seen).shape[1], *hidden, self.classifiers.shape[1]]
 
     def classes(self, nodes: Tensor) -> Sequence[ClassRef]:
-        return [self.graph.classes[node] for node in nodes.tolist()]
+        return [self.hierarchy.classes[node] for node in nodes.tolist()]
 
     def unwhitened(self, rows: Tensor) -> Tensor:
         """Rows of weights and bias in the space of `classifiers`, rewritten for plain features."""

@@ -159,9 +159,9 @@ class KnowledgeStore:
 
         The graph's `classes` attribute lists the class of each node.
         """
-        from kgzsl.store.graph import class_graph
+        from kgzsl.store.graph import ClassGraph
 
-        return class_graph(self.snapshot(), query)
+        return ClassGraph.of(self, query).to_dgl()
 
     def info(self) -> list[GraphInfo]:
         """The sources and runs in the store, oldest first."""

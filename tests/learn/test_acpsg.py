@@ -9,35 +9,36 @@ from torch.testing import assert_close
 
 import kgzsl
 from kgzsl import KgzslError
-from kgzsl._util.dgl import dgl
+from kgzsl._util.dgl import import_dgl
 from kgzsl.learn.methods.acpsg import Codec, acpsg, class_spaces
 from kgzsl.learn.methods.acpsg.diffusion import attribute_graph, diffusion
+from tests.conftest import needs_dgl
 
 
 def test_the_graph_ties_attributes_by_their_covariance():
     strengths = torch.tensor([[0.8, 0.4, 0.0], [0.0, 0.0, 0.8]])
-    graph = attribute_graph(strengths)
+    adjacency = attribute_graph(strengths)
 
     # The covariances, 0.16, -0.32 and -0.16, go from the range -0.32..0.32 to 0..0.8.
     among_attributes = torch.tensor([[0, 0.6, 0], [0.6, 0, 0.2], [0, 0.2, 0]])
-    assert_close(graph.ndata["features"], torch.cat([strengths, among_attributes]))
-    adjacency = torch.zeros(5, 5).index_put(graph.edges(), graph.edata["weight"])
     assert_close(adjacency, adjacency.T)
-    assert_close(adjacency[:, 2:], graph.ndata["features"])
+    assert_close(adjacency[:, 2:], torch.cat([strengths, among_attributes]))
     assert not adjacency[:2, :2].any()
 
 
+@needs_dgl
 @given(st.integers(0, 999), st.integers(2, 5), st.integers(1, 4), st.integers(0, 3))
 def test_diffusion_agrees_with_dgls_message_passing(seed, classes, attributes, hops):
     strengths = torch.rand(classes, attributes, generator=torch.manual_seed(seed)) + 0.01
-    graph = attribute_graph(strengths)
-    weights = dgl.nn.EdgeWeightNorm("both")(graph, graph.edata["weight"])
-    term = total = graph.ndata["features"]
+    dgl, adjacency = import_dgl(), attribute_graph(strengths)
+    graph = dgl.graph(edges := torch.where(adjacency))
+    weights = dgl.nn.EdgeWeightNorm("both")(graph, adjacency[edges])
+    term = total = features = adjacency[:, classes:]
     for _ in range(hops):
         term = 0.8 * dgl.ops.u_mul_e_sum(graph, term, weights[:, None])
         total = total + term
 
-    assert_close(diffusion(graph, hops, 0.8) @ graph.ndata["features"], total)
+    assert_close(diffusion(adjacency, hops, 0.8) @ features, total)
 
 
 @pytest.mark.parametrize("direction", ["encoder", "decoder"])

@@ -7,12 +7,16 @@ from hypothesis import strategies as st
 
 import kgzsl
 from benchmarks.plain import PlainDgp, PlainNetwork
-from kgzsl._util.dgl import dgl
+from kgzsl._util.dgl import import_dgl
 from kgzsl.learn.methods.graph.dgp import dense_network
 from kgzsl.learn.methods.graph.layers import dropout
 from kgzsl.learn.methods.graph.network import plain_network
+from kgzsl.learn.methods.kernel.distances import _in_context
 from kgzsl.learn.problem import Problem
 from kgzsl.learn.propagation import Mean, blocks, neighbourhoods
+from tests.conftest import needs_dgl
+
+pytestmark = needs_dgl
 
 DEVICES = [
     "cpu",
@@ -55,6 +59,7 @@ def test_outputs_and_gradients_equal_the_plain_versions(cats_master, hidden, sca
     st.sets(st.integers(0, 7), min_size=1),
 )
 def test_the_mean_over_a_block_equals_dgls_own(edges, wanted):
+    dgl = import_dgl()
     graph = dgl.graph(
         ([a for a, _ in edges], [b for _, b in edges]), num_nodes=8, idtype=torch.int64
     )
@@ -66,6 +71,14 @@ def test_the_mean_over_a_block_equals_dgls_own(edges, wanted):
     torch.testing.assert_close(ours, theirs)
     torch.testing.assert_close(ours, dgl.ops.copy_u_mean(graph, x)[nodes])
     torch.testing.assert_close(*(torch.autograd.grad(y.square().sum(), x) for y in (ours, theirs)))
+
+
+def test_the_kernels_context_equals_two_means_over_dgls_graph(cats_master):
+    task = Problem(unseen=["serval", "ocelot", "Manx"]).task(cats_master)
+    graph, x = neighbourhoods(task.graph), task.vectors(task.graph.nodes())
+    x = torch.nn.functional.normalize(x - x[task.seen].mean(dim=0))
+    mean = partial(import_dgl().ops.copy_u_mean, graph)
+    torch.testing.assert_close(_in_context(task), mean(mean(x))[task.nodes])
 
 
 def test_dropout_drops_its_rate_and_keeps_the_mean():

@@ -101,8 +101,8 @@ def test_word_vectors_are_never_zero(store, turtle, tmp_path, header, caplog):
     task = Problem(vectors=VectorOptions(words)).task(store)
     vectors = dict(
         zip(
-            [ref.label for ref in task.graph.classes],
-            task.vectors(task.graph.nodes()).tolist(),
+            [ref.label for ref in task.hierarchy.classes],
+            task.vectors(torch.arange(len(task.hierarchy.classes))).tolist(),
             strict=True,
         )
     )

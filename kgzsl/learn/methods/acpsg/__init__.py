@@ -78,7 +78,8 @@ def class_spaces(task: Task) -> dict[str, Tensor]:
 
 def _joint_space(task: Task, table: AttributeTable, width: int, hops: int, alpha: float) -> Tensor:
     graph = attribute_graph(table.strengths)
-    spread, features = diffusion(graph, hops, alpha), graph.ndata["features"]
+    spread = diffusion(graph, hops, alpha)
+    features = graph[:, len(task.nodes) :].contiguous()  # a node's weights on the attributes
     codes = latent_codes(
         spread.to(task.device), features.to(task.device), width, _AUTOENCODER_EPOCHS
     )

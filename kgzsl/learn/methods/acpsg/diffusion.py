@@ -4,39 +4,30 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
-from kgzsl._util.dgl import dgl
 from kgzsl.learn.loop import minimise
 from kgzsl.learn.methods.graph.layers import linear
 
 _LEARNING_RATE = 0.01
 
 
-def attribute_graph(strengths: Tensor) -> dgl.DGLGraph:
-    """A node for each class, then one for each attribute, with `features`; edges have a `weight`.
+def attribute_graph(strengths: Tensor) -> Tensor:
+    """The weighted adjacency matrix of a node for each class, then one for each attribute.
 
     A class is tied to its attributes by their strengths, and two attributes by their covariance,
-    scaled to the strengths' range. A node's features are its weights on the attributes.
+    scaled to the strengths' range. It is dense, as the graph nearly is.
     """
     classes, attributes = strengths.shape
     covariance = strengths.T.cov().view(attributes, attributes)
     position = (covariance - covariance.min()) / (covariance.max() - covariance.min() + 1e-12)
     among_attributes = strengths.min().lerp(strengths.max(), position).fill_diagonal_(0)
-    features = torch.cat([strengths, among_attributes])
+    to_attributes = torch.cat([strengths, among_attributes])
     to_classes = torch.cat([torch.zeros(classes, classes), strengths.T])
-    adjacency = torch.cat([to_classes, features], dim=1)
-    edges = torch.where(adjacency)
-    graph = dgl.graph(edges, num_nodes=classes + attributes)
-    graph.ndata["features"], graph.edata["weight"] = features, adjacency[edges]
-    return graph
+    return torch.cat([to_classes, to_attributes], dim=1)
 
 
-def diffusion(graph: dgl.DGLGraph, hops: int, alpha: float) -> Tensor:
-    """The sum of (alpha S)^k for k from 0 to `hops`, where S is the normalised adjacency matrix.
-
-    The matrix is dense, as the graph nearly is.
-    """
-    total = power = torch.eye(graph.num_nodes())
-    adjacency = torch.zeros_like(total).index_put(graph.edges(), graph.edata["weight"])
+def diffusion(adjacency: Tensor, hops: int, alpha: float) -> Tensor:
+    """The sum of (alpha S)^k for k from 0 to `hops`. S is the normalised adjacency matrix."""
+    total = power = torch.eye(len(adjacency))
     scale = adjacency.sum(dim=1).clamp(min=1e-12).rsqrt()
     step = alpha * scale[:, None] * adjacency * scale
     for _ in range(hops):

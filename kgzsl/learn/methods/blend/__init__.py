@@ -55,7 +55,7 @@ def _learn(task: Task, facts: str, settings: Settings | None) -> Fit:
     moments, sample = _photos(task, texts.shape[1])
     relations, found = Relations(texts, ancestor_sets(task), seen), {}
     if settings is None:
-        is_leaf = task.graph.in_degrees(task.unseen) == 0
+        is_leaf = task.hierarchy.parents.sum(axis=0)[task.unseen.numpy()] == 0
         settings = fit_settings(relations, sample, int(is_leaf.sum()))
         found = asdict(settings)
     classes = torch.arange(len(texts))

@@ -10,7 +10,7 @@ from kgzsl.learn.registry import register
 from kgzsl.learn.task import Fit, Task
 
 
-@register("azsl-d")
+@register("azsl-d", uses_dgl=True)
 def azsl_d(
     task: Task,
     epochs: int = 680,

@@ -6,7 +6,7 @@ from kgzsl.learn.registry import register
 from kgzsl.learn.task import Fit, Task
 
 
-@register("azsl-g")
+@register("azsl-g", uses_dgl=True)
 def azsl_g(
     task: Task,
     epochs: int = 300,

@@ -4,25 +4,31 @@ Each class is linked to all its descendants and ancestors, with a learned weight
 distance. The paper's second stage, which fine-tunes the backbone, is left out.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 from scipy.sparse import identity
 from torch import Tensor, nn
 
-from kgzsl._util.dgl import dgl
+from kgzsl._util.dgl import import_dgl
 from kgzsl.learn.methods.graph.layers import Encoder, linear
 from kgzsl.learn.methods.graph.network import Network
 from kgzsl.learn.propagation import Mean, blocks
 from kgzsl.learn.registry import register
 from kgzsl.learn.task import Fit, Task
 
+if TYPE_CHECKING:
+    from dgl import DGLGraph
+
 _FARTHEST = 4  # this distance and all greater ones share a weight
 
 
-@register("dgp")
+@register("dgp", uses_dgl=True)
 def dgp(
     task: Task,
     epochs: int = 300,
@@ -37,7 +43,7 @@ def dgp(
 
 def dense_network(task: Task, dropout: float, scale: float = 0) -> Network:
     upward = ancestor_links(task.graph)
-    downward = dgl.reverse(upward, copy_edata=True)
+    downward = upward.reverse(copy_edata=True)
 
     def plan(nodes: Tensor) -> tuple[Tensor, list[nn.Module]]:
         middle, (second,) = blocks(downward, nodes, layers=1)
@@ -61,7 +67,7 @@ class DenseConv(nn.Module):
         return self.map(sum(weight * mean(x) for weight, mean in zip(weights, means, strict=True)))
 
 
-def ancestor_links(hierarchy: dgl.DGLGraph) -> dgl.DGLGraph:
+def ancestor_links(hierarchy: DGLGraph) -> DGLGraph:
     """An edge from each class to itself and to each ancestor, with its shortest `distance`."""
     step = hierarchy.adj_external(scipy_fmt="csr").astype(bool)
     known = frontier = identity(hierarchy.num_nodes(), dtype=bool, format="csr")
@@ -70,12 +76,13 @@ def ancestor_links(hierarchy: dgl.DGLGraph) -> dgl.DGLGraph:
         levels.append(torch.from_numpy(np.stack(frontier.nonzero())).long())
         frontier = (frontier @ step) > known
         known = known + frontier
-    graph = dgl.graph(tuple(torch.cat(levels, dim=1)), num_nodes=hierarchy.num_nodes())
+    edges = tuple(torch.cat(levels, dim=1))
+    graph = import_dgl().graph(edges, num_nodes=hierarchy.num_nodes())
     sizes = torch.tensor([level.shape[1] for level in levels])
     graph.edata["distance"] = torch.repeat_interleave(sizes).clamp(max=_FARTHEST)
     return graph
 
 
-def _means_by_distance(block: dgl.DGLGraph) -> nn.ModuleList:
+def _means_by_distance(block: DGLGraph) -> nn.ModuleList:
     distances = block.edata["distance"]
     return nn.ModuleList(Mean(block, distances == distance) for distance in range(_FARTHEST + 1))

@@ -11,7 +11,7 @@ from kgzsl.learn.task import Fit, Task
 HIDDEN = (2048, 2048, 1024, 1024, 512)
 
 
-@register("gcnz")
+@register("gcnz", uses_dgl=True)
 def gcnz(
     task: Task,
     epochs: int = 300,

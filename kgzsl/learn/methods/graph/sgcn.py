@@ -8,7 +8,7 @@ from kgzsl.learn.registry import register
 from kgzsl.learn.task import Fit, Task
 
 
-@register("sgcn")
+@register("sgcn", uses_dgl=True)
 def sgcn(
     task: Task,
     epochs: int = 300,

@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Hashable, Sequence, Set
 from functools import cache
 
+import numpy as np
 import torch
+from scipy.sparse import identity
 from torch import Tensor
 from torch.nn.functional import normalize
 
 from kgzsl._util.traversal import grouped, reachable
-from kgzsl.learn.attributes import attribute_table
-from kgzsl.learn.propagation import Mean, blocks, neighbourhoods
+from kgzsl.learn.attributes import attribute_table, centred
 from kgzsl.learn.task import Task
 from kgzsl.store.facts import word_tables
 
@@ -25,31 +26,41 @@ _CHUNK = 2048
 def distances(task: Task) -> dict[str, Distance]:
     """The distances that the store's knowledge supports, by name. There is always `text`."""
     seen = len(task.seen)
-    inputs, layers = blocks(neighbourhoods(task.graph), task.nodes, layers=2)
-    vectors = task.vectors(inputs)
-    vectors = normalize(vectors - vectors[:seen].mean(dim=0))
-    context = Mean(layers[1])(Mean(layers[0])(vectors))
+    context = _in_context(task)
     lineages = ancestor_sets(task)
     words = [_words(task.vectors.text(ref.node)) for ref in task.classes(task.nodes)]
-    has_neighbours = layers[1].num_edges() > len(task.nodes)  # beside each class's own loop
     found = {
-        "context": _cosine_distance(context, seen) if has_neighbours else None,
+        "context": None if context is None else _cosine_distance(context, seen),
         "hierarchy": set_distance(lineages, seen),
         "groups": set_distance(_group_sets(task, lineages), seen),
         "words": set_distance(words, seen, relative=True),
         **{name: set_distance(sets, seen) for name, sets in _looks(words).items()},
         "attributes": _attribute_distance(task, lineages),
     }
-    return {"text": _cosine_distance(vectors[: len(task.nodes)], seen)} | {
+    return {"text": _cosine_distance(centred(task.vectors(task.nodes), seen), seen)} | {
         name: distance for name, distance in found.items() if distance and _informs(task, distance)
     }
 
 
 def ancestor_sets(task: Task) -> list[set[int]]:
     """For each of the task's nodes: itself and all its ancestors."""
-    children, parents = task.graph.edges()
+    children, parents = task.hierarchy.parents.nonzero()
     links = grouped(zip(children.tolist(), parents.tolist(), strict=True))
     return [reachable([node], links.get) for node in task.nodes.tolist()]
+
+
+def _in_context(task: Task) -> Tensor | None:
+    """The text vectors after two means over parents, children and self, if there are any links."""
+    parents = task.hierarchy.parents
+    links = parents + parents.T + identity(parents.shape[0], dtype=bool)
+    means = links.multiply(1 / links.sum(axis=1)[:, None]).tocsr().astype(np.float32)
+    outer = means[task.nodes.numpy()]
+    if outer.nnz == len(task.nodes):
+        return None
+    inner = means[near := np.unique(outer.indices)]
+    inputs = np.unique(inner.indices)  # only these need a vector
+    vectors = task.vectors(torch.from_numpy(inputs).long()) - task.vectors(task.seen).mean(dim=0)
+    return torch.from_numpy(outer[:, near] @ (inner[:, inputs] @ normalize(vectors).numpy()))
 
 
 def _informs(task: Task, distance: Distance) -> bool:
@@ -105,7 +116,7 @@ def _looks(texts: Sequence[Set[str]]) -> dict[str, list[set[str]]]:
 def _group_sets(task: Task, lineages: Sequence[Set[int]]) -> list[set[Hashable]]:
     """The genus, family and so on that each class or one of its ancestors is a member of."""
     links = grouped((row["member"], row["group"]) for row in task.store.select("learn/groups"))
-    members = ({task.graph.classes[node].node for node in lineage} for lineage in lineages)
+    members = ({task.hierarchy.classes[node].node for node in lineage} for lineage in lineages)
     return [reachable(start, links.get) - start for start in members]
 
 
