@@ -14,10 +14,13 @@ _SAME_THING = 0.7  # the cosine of a noun and a class's prompt, without what all
 _CHUNK = 8192
 
 
-def noun_prompts() -> list[str]:
+def general_nouns() -> list[str]:
     themes = tomllib.loads((ONTOLOGIES / "general-nouns.toml").read_text(encoding="utf-8"))
-    nouns = (" ".join(noun.split()) for theme in themes.values() for noun in theme.split(","))
-    return [f"{defaults.PROMPT.format(noun)}." for noun in nouns]
+    return [" ".join(noun.split()) for theme in themes.values() for noun in theme.split(",")]
+
+
+def noun_prompts() -> list[str]:
+    return [f"{defaults.PROMPT.format(noun)}." for noun in general_nouns()]
 
 
 def rival_nouns(prompts: Prompts) -> Tensor:
