@@ -7,6 +7,7 @@ from importlib.metadata import PackageNotFoundError, version
 from kgzsl._util.errors import KgzslError
 from kgzsl.learn.assembly import assemble
 from kgzsl.learn.imscs import impressive_seen_classes
+from kgzsl.learn.look_alikes import look_alike_pairs
 from kgzsl.learn.task import Fit, Task
 from kgzsl.model.training_photos import class_digests
 from kgzsl.store.knowledge import Knowledge
@@ -46,6 +47,7 @@ def record(task: Task, fit: Fit, options: Mapping[str, Setting]) -> RunRecord:
         seen=seen,
         unseen=unseen,
         imscs=impressive_seen_classes(shares, seen),
+        look_alikes=look_alike_pairs(task, model.class_vectors().detach().float().cpu()),
         decisive=fit.decisive,
         derivation=fit.derivation,
         model_kind=model.kind,

@@ -66,6 +66,10 @@ class Model(ABC):
     def among(self, classes: Sequence[int]) -> Self:
         """The model for when only these classes compete, in this order."""
 
+    @abstractmethod
+    def class_vectors(self) -> Tensor:
+        """A row for each class. The cosine of two rows is that of the classes' classifiers."""
+
     def parts(self, features: Tensor, column: int) -> Parts:
         raise NotImplementedError
 

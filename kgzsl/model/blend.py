@@ -103,6 +103,9 @@ class BlendModel(Model):
             photo_rows=self.photo_rows[rows],
         )
 
+    def class_vectors(self) -> Tensor:
+        return self._classifiers[0]
+
     def parts(self, features: Tensor, column: int) -> Parts:
         x, shares = normalize(features), self.prompt_shares[column]
         texts = shares[:, None] * self.prompts[self.prompt_rows[column]].float()

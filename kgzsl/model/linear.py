@@ -31,6 +31,9 @@ class LinearModel(Model):
     def among(self, classes: Sequence[int]) -> Self:
         return replace(self, classifiers=self.classifiers[list(classes)])
 
+    def class_vectors(self) -> Tensor:
+        return self.classifiers[:, :-1]
+
     def arrays(self) -> dict[str, Tensor]:
         own = {"classifiers": self.classifiers, "unit_features": torch.tensor(self.unit_features)}
         return own | {f"stage {n} {link}": rows for n, (rows, link) in enumerate(self.stages)}

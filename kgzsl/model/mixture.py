@@ -49,6 +49,11 @@ class MixtureModel(Model):
     def among(self, classes: Sequence[int]) -> Self:
         return replace(self, columns=torch.tensor(classes))
 
+    def class_vectors(self) -> Tensor:
+        """In the span of the seen classifiers, which is narrower than the features."""
+        values, axes = torch.linalg.eigh(self.overlaps)
+        return torch.cat([torch.eye(len(axes)), self.mixtures]) @ (axes * values.clamp(0).sqrt())
+
     def parts(self, features: Tensor, column: int) -> Parts:
         return Parts({}, self._responses(features) * self._weights[column], self._weights[column])
 

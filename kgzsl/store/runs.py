@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 Setting = str | int | float | bool
 
+LOOK_ALIKES = 2  # for each class
+
 NEVER_TRAINED_ON, NO_PHOTOS_GIVEN = "never trained on", "no photos given"
 UNSEEN_MEANINGS = {
     NEVER_TRAINED_ON: "Unseen means that the backbone was never trained on the class.",
@@ -58,6 +60,15 @@ class Imsc:
 
 
 @dataclass(frozen=True)
+class LookAlike:
+    """A class whose classifier is near another's, and that is neither above nor below it."""
+
+    ref: ClassRef
+    similarity: float | None  # the classifiers' cosine, or None where a user chose the class
+    triples: tuple[Triple, ...] = field(default=(), repr=False)
+
+
+@dataclass(frozen=True)
 class RunRecord:
     """All that is stored of a run. `seen` and `unseen` are in the order of their IRIs."""
 
@@ -74,6 +85,7 @@ class RunRecord:
     arrays: Mapping[str, NDArray[Any]]
     basis: Basis | None = None  # without one, any later load makes it stale
     added: Collection[NamedNode] = ()  # see `Run.added`
+    look_alikes: Mapping[tuple[NamedNode, NamedNode], float] = field(default_factory=dict)
 
 
 class Run:
@@ -195,6 +207,19 @@ class Run:
             found.append(Imsc(self.store.classes.ref(row["seen"]), to_python(row["weight"]), cited))
         return sorted(found, key=lambda imsc: (-(imsc.weight or 0), imsc.ref.iri))
 
+    def look_alikes(self, node: NamedNode) -> list[LookAlike]:
+        """The nearest first. A run of kgzsl 0.1 has none."""
+        rows = self.store.classes.lookups("store/run-look-alikes", node, run=self.node)
+        rows = sorted(rows, key=lambda row: (-float(row["similarity"].value), row["other"].value))
+        return [
+            LookAlike(
+                self.store.classes.ref(row["other"]),
+                to_python(row["similarity"]),
+                tuple(_pair(row["pair"], node, row["other"], row["similarity"])),
+            )
+            for row in rows[:LOOK_ALIKES]
+        ]
+
     def decisive(self, unseen: NamedNode) -> dict[NamedNode, list[Triple]]:
         """The attributes that carry a class's decisions, with the triples that say so."""
         rows = self.store.classes.lookups("store/run-attributes", unseen, run=self.node)
@@ -260,6 +285,8 @@ def _describe(name: str, record: RunRecord) -> Iterator[Triple]:
     yield Triple(run, KG.splitHash, Literal(sha256(split.encode()).hexdigest()[:16]))
     yield from (Triple(run, KG.seenClass, ref.node) for ref in record.seen)
     yield from (Triple(run, KG.addedClass, node) for node in record.added)
+    for number, (pair, similarity) in enumerate(record.look_alikes.items(), 1):
+        yield from _pair(mint("run", name, f"pair-{number}"), *pair, Literal(similarity))
     decisive = record.decisive or [()] * len(record.unseen)
     for ref, imscs, attributes in zip(record.unseen, record.imscs, decisive, strict=True):
         yield Triple(run, KG.unseenClass, ref.node)
@@ -269,6 +296,14 @@ def _describe(name: str, record: RunRecord) -> Iterator[Triple]:
         for rank, (attribute, share) in enumerate(attributes, 1):
             role = mint("run", name, ref.id, f"attribute-{rank}")
             yield from _role(role, ref.node, attribute, Literal(round(share, 4)))
+
+
+def _pair(node: NamedNode, one: NamedNode, other: NamedNode, similarity: Literal) -> list[Triple]:
+    return [
+        Triple(node, KG.lookAlike, one),
+        Triple(node, KG.lookAlike, other),
+        Triple(node, KG.similarity, similarity),
+    ]
 
 
 def _role(

@@ -1,0 +1,67 @@
+"""Find each class's look-alikes: the classes whose classifiers are nearest to its own."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+
+import torch
+from pyoxigraph import NamedNode
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from kgzsl._util.traversal import grouped, reachable
+from kgzsl.learn.task import Task
+from kgzsl.store.runs import LOOK_ALIKES
+
+_SHORTLIST = 24  # leaves room for a class's ancestors and descendants, which are no look-alikes
+_EXACT_UP_TO = 6000  # classes. Comparing all pairs of 80,000 would take minutes
+_CELL = 256  # beyond that, classes are grouped in cells of about this many
+_CELLS_EACH = 6  # and each class can be found from this many of the cells nearest to it
+_BLOCK = 512  # rows that are compared at once, which bounds the memory
+
+
+def look_alike_pairs(task: Task, vectors: Tensor) -> dict[tuple[NamedNode, NamedNode], float]:
+    """Each class with its nearest few, and their cosine. `vectors` has a row for each class."""
+    nodes = task.nodes.tolist()
+    parents = grouped(zip(*(ends.tolist() for ends in task.graph.edges()), strict=True))
+
+    @lru_cache(_EXACT_UP_TO)
+    def lineage(row: int) -> set[int]:
+        return reachable([nodes[row]], parents.get)
+
+    pairs = {}
+    for row, others, cosines in nearest(vectors, _SHORTLIST):
+        unrelated = (
+            (other, cosine)
+            for other, cosine in zip(others, cosines, strict=True)
+            if nodes[other] not in lineage(row) and nodes[row] not in lineage(other)
+        )
+        for other, cosine in islice(unrelated, LOOK_ALIKES):
+            first, second = (task.graph.classes[n].node for n in sorted([nodes[row], nodes[other]]))
+            pairs[first, second] = round(cosine, 4)
+    return pairs
+
+
+def nearest(vectors: Tensor, count: int) -> Iterator[tuple[int, list[int], list[float]]]:
+    """Each row, the `count` rows nearest to it, itself among them, and their cosines."""
+    for rows, candidates in _cells(vectors):
+        theirs = normalize(vectors[candidates])
+        for block in rows.split(_BLOCK):
+            cosines, places = (normalize(vectors[block]) @ theirs.T).topk(min(count, len(theirs)))
+            found = block.tolist(), candidates[places].tolist(), cosines.tolist()
+            yield from zip(*found, strict=True)
+
+
+def _cells(vectors: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
+    """Groups of rows, each with the rows to compare them with: an inverted file, by k-means."""
+    everything = torch.arange(len(vectors))
+    if len(vectors) <= _EXACT_UP_TO:
+        yield everything, everything
+        return
+    sample = normalize(vectors[::8])
+    centres = sample[:: _CELL // 8]
+    for _ in range(4):
+        centres = normalize(centres.index_add(0, (sample @ centres.T).argmax(dim=1), sample))
+    cells = torch.cat([(b @ centres.T).topk(_CELLS_EACH).indices for b in vectors.split(_BLOCK)])
+    for cell in cells[:, 0].unique():
+        yield everything[cells[:, 0] == cell], everything[(cells == cell).any(dim=1)]

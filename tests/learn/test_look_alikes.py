@@ -1,0 +1,43 @@
+import pytest
+import torch
+from torch.nn.functional import normalize
+
+import kgzsl
+from kgzsl.learn.look_alikes import nearest
+from kgzsl.model.stored import load_model
+
+
+def test_look_alikes_are_the_nearest_classes_that_are_neither_above_nor_below(cats):
+    run = kgzsl.train(cats, "kernel")
+    model, ancestors = load_model(run), run.store.classes.ancestors
+    vectors = normalize(torch.cat([model.classifiers, model.mixtures @ model.classifiers]))
+    for node, row in run.classes.items():
+        cosines = [
+            float(vectors[row] @ vectors[column])
+            for other, column in run.classes.items()
+            if other not in ancestors(node) and node not in ancestors(other)
+        ]
+        found = run.look_alikes(node)
+        best = sorted(cosines, reverse=True)[:2]
+        assert [one.similarity for one in found] == pytest.approx(best[: len(found)], abs=1e-3)
+        assert found or len(cosines) < len(run.classes) - 24
+        assert all(triple in cats for one in found for triple in one.triples)
+
+
+def test_look_alikes_follow_add_and_remove(cats):
+    before = kgzsl.train(cats, "kernel").look_alikes(cats.find("lion").node)
+    kgzsl.add(cats, "pumapard", parent="big cat", description="offspring of a lion and a tiger")
+    assert kgzsl.Run(cats).look_alikes(cats.find("pumapard").node)
+    kgzsl.remove(cats, "pumapard")
+    assert kgzsl.Run(cats).look_alikes(cats.find("lion").node) == before
+    assert all("pumapard" not in str(row) for row in cats.query("look-alikes"))
+
+
+def test_among_many_classes_nearly_all_get_their_true_neighbour():
+    random = torch.Generator().manual_seed(0)
+    families = torch.randn(500, 32, generator=random).repeat(16, 1)
+    vectors = normalize(families + 0.5 * torch.randn(8000, 32, generator=random))
+    found = {row: others[1] for row, others, _ in nearest(vectors, 2)}
+    true = (vectors[:500] @ vectors.T).topk(2).indices[:, 1].tolist()
+    assert len(found) == 8000
+    assert sum(found[row] == other for row, other in enumerate(true)) > 0.9 * 500
