@@ -9,7 +9,7 @@ from kgzsl.explain import explain
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 
 if TYPE_CHECKING:
-    from kgzsl.adding import add, add_table, remove
+    from kgzsl.adding import add, add_table, edit, edits, remove, undo
     from kgzsl.checks import check
     from kgzsl.classify.classifier import Classifier, predict
     from kgzsl.classify.evaluation import evaluate
@@ -27,6 +27,9 @@ _DEFERRED = {
     "add": "adding",
     "add_table": "adding",
     "Classifier": "classify.classifier",
+    "edit": "adding",
+    "edits": "adding",
+    "undo": "adding",
     "embed": "datasets.embedding",
     "evaluate": "classify.evaluation",
     "predict": "classify.classifier",
@@ -52,6 +55,8 @@ __all__ = [
     "add",
     "add_table",
     "check",
+    "edit",
+    "edits",
     "embed",
     "evaluate",
     "explain",
@@ -64,6 +69,7 @@ __all__ = [
     "remove",
     "report",
     "train",
+    "undo",
 ]
 
 

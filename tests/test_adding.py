@@ -65,7 +65,7 @@ def test_a_failed_add_changes_nothing(trained_cats, tmp_path):
     (broken := tmp_path / "broken.jpg").write_text("no photo")
     for name, options, message in [
         ("x", {"parent": "lionn"}, "Did you mean lion"),
-        ("x", {}, "--parent"),
+        ("x", {}, "Give it a parent"),
         ("ocelot", {"parent": "lion"}, "already names ocelot"),
         ("x", {"parent": "lion", "images": broken}, "broken.jpg"),
     ]:

@@ -1,19 +1,21 @@
 """Add classes, or facts about one that was added before."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from pyoxigraph import NamedNode, Triple
 
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import log
+from kgzsl.adding.corrections import refuse_namesake, several
 from kgzsl.adding.following import Follower
 from kgzsl.sources.known import added_class, new_class
 from kgzsl.sources.source import Source, derive, write, write_classes
 from kgzsl.sources.taxonomy import load_taxonomy
 from kgzsl.sources.traits import attribute
 from kgzsl.store import ClassRef, KnowledgeStore, Run
-from kgzsl.store.keys import identity_key
+from kgzsl.store.edits import read_edits
 from kgzsl.store.vocab import KG, RDFS, SKOS, english
 
 
@@ -33,7 +35,7 @@ def add(
     and a new description takes the place of the old. `images` is a photo or a folder of a few.
     With `images` alone, `name` is any class of the store.
     """
-    parents, traits, description = _several(parent), _several(attributes), description.strip()
+    parents, traits, description = several(parent), several(attributes), description.strip()
     with store.staged() as draft:
         follower = Follower.of(draft, run)
         if images and not (parents or description or traits):
@@ -63,20 +65,15 @@ def add_table(
     return sorted(map(store.classes.ref, added), key=str)
 
 
-def _several(given: str | Iterable[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)
-
-
 def _save_class(
     store: KnowledgeStore, name: str, parents: list[str], description: str, attributes: list[str]
 ) -> ClassRef:
     node, graph = added_class(store, name)
     triples = {t for t in store.triples(graph) if t.subject != graph} if store.exists else set()
     if not triples and not parents:
-        raise KgzslError(
-            f"{name!r} needs a place in the hierarchy. Give it a parent, as with --parent."
-        )
-    _refuse_namesake(store, node, name)
+        raise KgzslError(f"{name!r} needs a place in the hierarchy. Give it a parent.")
+    _refuse_overridden(store, node, {KG.newParent: parents, KG.newDescription: description})
+    refuse_namesake(store, node, name)
     ref = store.classes.ref(node) if node in store.classes else ClassRef(node, name)
     triples.update(new_class(node, ref.label))
     notices = [_place(store, ref, parents, triples), _describe(store, ref, description, triples)]
@@ -93,13 +90,16 @@ def _save_class(
     return ref
 
 
-def _refuse_namesake(store: KnowledgeStore, node: NamedNode, name: str) -> None:
-    senses = store.classes.called(name)
-    namesakes = [s.ref for s in senses if identity_key(name) in map(identity_key, s.names)]
-    if namesakes and all(ref.node != node for ref in namesakes):
-        raise KgzslError(
-            f"{name!r} already names {namesakes[0]}. Give the new class a name of its own."
-        )
+def _refuse_overridden(store: KnowledgeStore, node: NamedNode, given: dict[NamedNode, Any]) -> None:
+    """An edit would hide what is `given` now."""
+    for edit in (edit for edit in read_edits(store) if node in edit.nodes):
+        if edit[KG.removes]:
+            raise KgzslError(
+                f"Edit {edit.number} removed {edit.ref.label}. Undo that and edit the class, "
+                "or give the new one another name."
+            )
+        if any(edit[link] and value for link, value in given.items()):
+            raise KgzslError(f"Edit {edit.number} would override this. Edit the class instead.")
 
 
 def _place(store: KnowledgeStore, ref: ClassRef, parents: list[str], triples: set[Triple]) -> str:
@@ -116,7 +116,7 @@ def _place(store: KnowledgeStore, ref: ClassRef, parents: list[str], triples: se
         return ""
     return (
         f"{ref.label} is now under {some(new)} as well as {some(map(store.classes.label, earlier))}"
-        ". To move it, remove it and add it again."
+        ". To move it, edit it."
     )
 
 
@@ -128,7 +128,7 @@ def _describe(store: KnowledgeStore, ref: ClassRef, description: str, triples: s
     own = {t for t in triples if (t.subject, t.predicate) == (ref.node, SKOS.definition)}
     if len(store.classes.lookups("store/gloss", ref.node)) > len(own):
         raise KgzslError(
-            f"A loaded file describes {ref.label} already. Change that file, and load it again."
+            f"A loaded file describes {ref.label} already. Edit the class, or change that file."
         )
     triples -= own
     triples.add(Triple(ref.node, SKOS.definition, english(description)))
@@ -146,5 +146,5 @@ def _refuse_contradiction(ref: ClassRef, attribute: str, triples: set[Triple]) -
     if held & lacked:
         raise KgzslError(
             f"{attribute!r} contradicts another attribute of {ref.label}. Leave one out, or "
-            "remove the class and add it again."
+            "edit the class."
         )

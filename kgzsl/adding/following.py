@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 from pyoxigraph import NamedNode
 
+from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import log
 from kgzsl.store import ClassRef, KnowledgeStore, Run
@@ -47,6 +48,13 @@ class Follower:
             log.info("Updated %s", refresh(self._draft, self._trained, added, withdrawn))
         else:
             Run(self._draft, self.run)
+
+    def follow_if_it_can(self, withdrawn: Collection[NamedNode] = ()) -> None:
+        """For a change that stands even if it takes what the run cannot do without."""
+        try:
+            self.follow(withdrawn=withdrawn)
+        except KgzslError as error:
+            log.warning("The run %s is now stale. %s", self.run.name, error)
 
     @cached_property
     def _trained(self) -> "Trained":

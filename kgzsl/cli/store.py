@@ -88,8 +88,9 @@ def export(
 @run_option
 @with_store
 def remove(store: KnowledgeStore, names: tuple[str, ...], run: str | None) -> None:
-    """Remove sources, runs or added classes, by the names that `info` shows.
+    """Remove classes, or sources and runs by the names that `info` shows.
 
+    A class of a loaded source goes by an edit, which `undo` takes back. Its children move up.
     A blend or kernel run forgets them at once.
     """
     click.echo(f"Removed {', '.join(kgzsl.remove(store, *names, run=run))}")

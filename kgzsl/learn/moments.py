@@ -35,6 +35,8 @@ class Examples:
 class Moments:
     """For each class a count and a sum, and over all classes the sum of outer products."""
 
+    ARRAYS = ("photo_classes", "photo_counts", "photo_sums", "photo_squares")
+
     def __init__(self, classes: int, width: int) -> None:
         self.counts = torch.zeros(classes, dtype=torch.float64)
         self.sums = torch.zeros(classes, width, dtype=torch.float64)
@@ -50,22 +52,26 @@ class Moments:
     def arrays(self, classes: Tensor) -> dict[str, Tensor]:
         """For a run to keep. `classes` has a digest of each class."""
         shown = self.counts > 0
-        return {
-            "photo_classes": classes[shown],
-            "photo_counts": self.counts[shown],
-            "photo_sums": self.sums[shown],
-            "photo_squares": self.squares,
-        }
+        own = classes[shown], self.counts[shown], self.sums[shown], self.squares
+        return dict(zip(self.ARRAYS, own, strict=True))
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Tensor], classes: Tensor) -> Self | None:
-        """In the order of `classes`, which may have gained some."""
+        """In the order of `classes`, which may have gained some and lost some.
+
+        The scatter of those that are lost cannot be told from the others', so it is scaled down.
+        """
         if "photo_classes" not in arrays:
             return None
-        moments = cls(len(classes), len(arrays["photo_squares"]))
-        _, rows = torch.where(arrays["photo_classes"][:, None] == classes)
-        moments.counts[rows], moments.sums[rows] = arrays["photo_counts"], arrays["photo_sums"]
-        moments.squares = arrays["photo_squares"]
+        keys, counts, sums, squares = (arrays[name] for name in cls.ARRAYS)
+        moments = cls(len(classes), len(squares))
+        kept, rows = torch.where(keys[:, None] == classes)
+        moments.counts[rows], moments.sums[rows] = counts[kept], sums[kept]
+        moments.squares = squares
+        if len(kept) < len(keys):
+            scatter = squares - sums.T @ (sums / counts[:, None])
+            share = (counts[kept] - 1).sum() / (counts - 1).sum().clamp(min=1)
+            moments.squares = share * scatter + moments.sums.T @ moments.means
         return moments
 
     @property

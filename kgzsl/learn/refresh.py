@@ -26,9 +26,11 @@ from kgzsl.model.mixture import MixtureModel
 from kgzsl.model.stored import load_arrays, load_model
 from kgzsl.model.training_photos import TrainingPhotos, class_digests, example_photos
 from kgzsl.store import KnowledgeStore, Run
+from kgzsl.store.edits import read_edits
 from kgzsl.store.graph import ClassGraph
 from kgzsl.store.runs import Setting, save_run
 from kgzsl.store.staleness import Basis
+from kgzsl.store.vocab import KG
 
 
 @dataclass(frozen=True)
@@ -61,28 +63,39 @@ def refresh(
     """
     run, model = trained.run, trained.model
     wanted, was_stale = {*run.added, *added} - set(withdrawn), bool(run.stale_sources())
+    returned = _removed(run.store, run) - _removed(store, run)
     if isinstance(model, BlendModel):
-        is_shown = torch.isin(class_digests(run.seen), trained.photos.classes).tolist()
-        shown = [node for node, own in zip(run.seen, is_shown, strict=True) if own]
+        seen = list({*run.seen, *returned} - _removed(store))
+        is_shown = torch.isin(class_digests(seen), trained.photos.classes).tolist()
+        shown = [node for node, own in zip(seen, is_shown, strict=True) if own]
         examples = set(example_photos(store, run.backbone))
         if not was_stale:  # a class that training kept unseen in spite of its photos stays so
-            examples &= {*run.seen, *added}
+            examples &= {*seen, *added}
         elif not run.options.get("all_classes"):
-            examples &= {*run.classes, *added}
+            examples &= {*run.classes, *returned, *added}
         prompts = Prompts(model.prompts, model.prompt_keys, model.prompt_rows, model.prompt_shares)
-        task, extra = _task(store, run, shown, examples, wanted, prompts)
+        task, extra = _task(store, run, shown, examples, wanted, returned, prompts)
         keys = class_digests(ref.node for ref in task.classes(task.seen))
         task = replace(task, moments=Moments.from_arrays(trained.arrays, keys))
         fit, is_behind = blend.refit(task, run.settings), False
     else:
         assert isinstance(model, MixtureModel), "the caller has checked that it takes new classes"
-        task, extra = _task(store, run, run.seen, (), wanted, None)
+        task, extra = _task(store, run, run.seen, (), wanted, returned, None)
         fit, is_behind = kernel.refit(task, run.settings, model), was_stale and _outgrew(task, run)
     task, fit = replace(task, training_photos=trained.photos), replace(fit, found=run.fitted)
-    stored = replace(record(task, fit, _pathless(run.options)), added=extra)
+    stored = record(task, fit, _pathless(run.options))
+    # The sums over a removed class's photos stay, for when it returns.
+    sums = {name: trained.arrays[name].numpy() for name in Moments.ARRAYS if name in trained.arrays}
+    stored = replace(stored, added=extra, arrays={**stored.arrays, **sums})
     if is_behind and stored.basis:
         stored = replace(stored, basis=Basis.of(run).behind(stored.basis.digests))
     return save_run(store, run.name, stored, run.trained)
+
+
+def _removed(store: KnowledgeStore, run: Run | None = None) -> set[NamedNode]:
+    """The classes that edits have removed, or those of them that `run` had."""
+    removals = (edit for edit in read_edits(store) if edit[KG.removes])
+    return {n for edit in removals if not run or run.node in edit[KG.leftRun] for n in edit.nodes}
 
 
 def _task(
@@ -91,6 +104,7 @@ def _task(
     shown: Collection[NamedNode],
     examples: Collection[NamedNode],
     wanted: set[NamedNode],
+    returned: set[NamedNode],
     prompts: Prompts | None,
 ) -> tuple[Task, set[NamedNode]]:
     """The task, and those of the `wanted` classes that it would not have otherwise.
@@ -110,7 +124,7 @@ def _task(
         others = split.unseen_nodes(view, graph, seen, trained_on, None, not prompts).tolist()
         usual = {*seen, *(graph.classes[node].node for node in others)}
     else:
-        usual = run.classes.keys() - set(run.added)
+        usual = (run.classes.keys() - set(run.added)) | returned
     barred = view.classes.with_equivalents([*seen, *trained_on])
     unseen = split.node_ids(graph, (usual | wanted) - barred)
     if not len(unseen) and not (prompts and seen):

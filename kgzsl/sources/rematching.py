@@ -22,7 +22,7 @@ from kgzsl.store.transaction import derived_graph
 from kgzsl.store.vocab import KG, OWL, RDFS, class_id, mint
 
 # The sources that kgzsl itself wrote about classes that it had looked up.
-_FOLLOWERS = tuple(mint("graph", kind).value for kind in ("added", "photos", "dbpedia"))
+_FOLLOWERS = tuple(mint("graph", kind).value for kind in ("added", "photos", "dbpedia", "edits"))
 
 
 class _Change(NamedTuple):

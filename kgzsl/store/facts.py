@@ -12,7 +12,7 @@ from pyoxigraph import NamedNode, Triple
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import ONTOLOGIES
 from kgzsl.store.classes import Chain, Classes, best_text
-from kgzsl.store.vocab import KG, is_synset
+from kgzsl.store.vocab import KG, SKOS, Term, is_synset
 
 FACTS = ("name", "parent", "description", "attributes")
 
@@ -28,7 +28,7 @@ class ClassFacts:
     top: str | None  # the farthest ancestor, unless it is a parent
     looks: str  # what the description says of them
     is_caption: bool  # whether that is the whole description, and no gloss of WordNet's
-    attributes: list[str]  # the rarest first
+    attributes: list[str]  # those of edits first, and then the rarest
     triples: dict[str, Chain]  # for each of `FACTS`: where the store says so
 
     def given(self, wanted: Collection[str]) -> list[str]:
@@ -56,7 +56,8 @@ def class_facts(classes: Classes, node: NamedNode) -> ClassFacts:
             classes.label(p): (*chain, link) for p, link in links if p not in same
         }
         if not gloss and (gloss := classes.gloss(one)):
-            is_gloss, rows = is_synset(one), classes.lookups("store/gloss", one)
+            is_gloss = is_synset(one) and not _edited(classes, one, SKOS.definition)
+            rows = classes.lookups("store/gloss", one)
             own = (row for row in rows if row["link"] and best_text([row["gloss"]]) == gloss)
             described = (*chain, *(Triple(one, row["link"], row["gloss"]) for row in own))
     attributes = dict(islice(_attributes(classes, node), _MOST_ATTRIBUTES))
@@ -103,8 +104,14 @@ def _attributes(classes: Classes, node: NamedNode) -> Iterator[tuple[str, Chain]
     def holders(attribute: NamedNode) -> int:
         return int(classes.lookups("store/attribute-holders", attribute)[0]["count"].value)
 
-    for attribute in sorted(held, key=lambda one: (holders(one), one.value)):
+    asserted = _edited(classes, node, KG.hasAttribute) if held else ()
+    for attribute in sorted(held, key=lambda one: (one not in asserted, holders(one), one.value)):
         yield classes.label(attribute), held[attribute]
+
+
+def _edited(classes: Classes, node: NamedNode, link: NamedNode) -> list[Term]:
+    """The values that a user's edits gave."""
+    return [row["value"] for row in classes.lookups("edits/facts", node) if row["link"] == link]
 
 
 def _is_all_visual(text: str) -> bool:

@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 _ADDED = mint("graph", "added").value + ":"
 
 
+class UnknownGraphError(KgzslError):
+    """No source or run has the name."""
+
+
 def named_graph(known: list[GraphInfo], name: str) -> GraphInfo:
     """The source or run with this IRI or name. An added class's name is matched as `add` does."""
     key = identity_key(name)
@@ -27,7 +31,7 @@ def named_graph(known: list[GraphInfo], name: str) -> GraphInfo:
     )
     if not matches:
         names = ", ".join(graph.name for graph in known) or "nothing"
-        raise KgzslError(f"The store has no source or run called {name!r}. It has: {names}.")
+        raise UnknownGraphError(f"The store has no source or run called {name!r}. It has: {names}.")
     if len(matches) > 1:
         raise KgzslError(
             f"{name!r} is ambiguous. Give one of: {', '.join(g.iri for g in matches)}."
@@ -35,35 +39,42 @@ def named_graph(known: list[GraphInfo], name: str) -> GraphInfo:
     return matches[0]
 
 
+def named_graphs(store: KnowledgeStore, name: str) -> list[GraphInfo]:
+    """The source or run of this name, or else the photos that `add` gave to a class of it."""
+    known = store.info()
+    shown = [(node, graph) for node, graph in _photos(store) if _is_called(store, node, name)]
+    classes = {node for node, _ in shown}
+    has_graph = any(name in (graph.name, graph.iri) for graph in known)
+    if len(classes) == 1 and not has_graph and not is_added(store, *classes):
+        return [graph for _, graph in shown]
+    return [named_graph(known, name)]
+
+
 def to_remove(store: KnowledgeStore, names: Iterable[str]) -> list[GraphInfo]:
     """The named sources and runs. A class's name stands for all that `add` was given for it."""
-    known = store.info()
-    by_iri = {graph.iri: graph for graph in known}
-    photos = [
-        (row["class"], by_iri[row["source"].value])
-        for row in store.select("learn/example-photos")
-        if row["source"].value in by_iri
-    ]
-    chosen: list[GraphInfo] = []
-    for name in names:
-        shown = [(node, graph) for node, graph in photos if _is_called(store, node, name)]
-        classes = {node for node, _ in shown}
-        has_graph = any(name in (graph.name, graph.iri) for graph in known)
-        if len(classes) == 1 and not has_graph and not is_added(store, *classes):
-            chosen += [graph for _, graph in shown]
-        else:
-            chosen.append(named_graph(known, name))
+    chosen = [graph for name in names for graph in named_graphs(store, name)]
     added = {node for graph in chosen for node in _added_classes(store, graph)}
-    chosen += [graph for node, graph in photos if node in added]
+    chosen += [graph for node, graph in _photos(store) if node in added]
     for node in added:
         _refuse_orphans(store, node, {graph.iri for graph in chosen})
     return list(dict.fromkeys(chosen))
 
 
-def is_added(store: KnowledgeStore, node: NamedNode) -> bool:
-    """Whether `add` declared this class."""
+def added_graph(store: KnowledgeStore, node: NamedNode) -> NamedNode | None:
+    """The source in which `add` declared this class."""
     rows = store.select("store/dependents", **{"class": node})
-    return any(row["source"].value.startswith(_ADDED) and not row["child"] for row in rows)
+    declaring = (row["source"] for row in rows if not row["child"])
+    return next((graph for graph in declaring if graph.value.startswith(_ADDED)), None)
+
+
+def is_added(store: KnowledgeStore, node: NamedNode) -> bool:
+    return added_graph(store, node) is not None
+
+
+def _photos(store: KnowledgeStore) -> list[tuple[NamedNode, GraphInfo]]:
+    by_iri = {graph.iri: graph for graph in store.info()}
+    rows = store.select("learn/example-photos")
+    return [(r["class"], by_iri[r["source"].value]) for r in rows if r["source"].value in by_iri]
 
 
 def _is_called(store: KnowledgeStore, node: NamedNode, name: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -22,6 +22,7 @@ from kgzsl.store.classes import Classes
 from kgzsl.store.export import export
 from kgzsl.store.lookups import Lookups
 from kgzsl.store.names import ClassRef
+from kgzsl.store.overlay import edits_applied
 from kgzsl.store.removal import named_graph, to_remove
 from kgzsl.store.results import QueryResult
 from kgzsl.store.transaction import Transaction
@@ -222,7 +223,8 @@ class KnowledgeStore:
             folder.next_generation(self.path) as draft,
             closing(Transaction(draft, self.queries)) as transaction,
         ):
-            yield transaction
+            with nullcontext() if only_runs else edits_applied(transaction):
+                yield transaction
             transaction.finish()
             if not only_runs:
                 (draft / _LAST_CHANGE).write_text(datetime.now(UTC).isoformat(), encoding="ascii")

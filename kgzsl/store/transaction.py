@@ -28,8 +28,8 @@ _QUICK_TO_MERGE = 2**27  # bytes
 class Transaction:
     """The changes of one write. Get one from `KnowledgeStore.write`.
 
-    The database's default graph is kept as the merge of the named graphs. Oxigraph's own union
-    would count a triple once for each graph that holds it.
+    The database's default graph is kept as the merge of the named graphs, without what edits
+    override. Oxigraph's own union would count a triple once for each graph that holds it.
     """
 
     def __init__(self, draft: Path, queries: Queries) -> None:
@@ -57,6 +57,23 @@ class Transaction:
         if not new:
             self._db.remove_graph(graph)
         return removed
+
+    def graphs(self) -> list[ox.NamedNode]:
+        self._wait()
+        return [name for name in self._db.named_graphs() if isinstance(name, ox.NamedNode)]
+
+    def triples(self, graph: ox.NamedNode) -> list[ox.Triple]:
+        return [quad.triple for quad in self.quads(None, None, None, graph)]
+
+    def quads(self, subject: Any, link: Any, value: Any = None, graph: Any = None) -> list[ox.Quad]:
+        """Those that the draft now has, where None matches anything."""
+        self._wait()
+        return list(self._db.quads_for_pattern(subject, link, value, graph))
+
+    def show(self, triple: ox.Triple, is_shown: bool) -> None:
+        """Put a triple of a named graph into the merge, or keep it out."""
+        if (ox.Quad(*triple) in self._db) != is_shown:
+            (self._db.add if is_shown else self._db.remove)(ox.Quad(*triple))
 
     def rename(self, old: ox.NamedNode, new: ox.NamedNode) -> None:
         """Give a source another IRI, also in the runs that were derived from it."""

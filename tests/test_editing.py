@@ -1,0 +1,260 @@
+"""An edit corrects any class, for every reader of the store, until it is undone."""
+
+import json
+
+import numpy as np
+import pytest
+
+import kgzsl
+from kgzsl import KgzslError, KnowledgeStore, Run
+from kgzsl.store.facts import class_facts
+from tests.conftest import draw
+
+ZOO = """name,parent,description
+equine,mammal,
+zebra,equine,a horse with black stripes
+horse,equine,
+pony,horse,
+okapi,mammal,a shy animal with a long tail
+"""
+TRAITS = "class,stripes,long legs,mane\nzebra,0.9,0.6,0.8\nhorse,0,0.9,0.9\nokapi,0.6,0.7,0.1\n"
+
+
+@pytest.fixture
+def zoo(store, tmp_path):
+    (tmp_path / "zoo.csv").write_text(ZOO)
+    kgzsl.load_taxonomy(store, tmp_path / "zoo.csv")
+    return store
+
+
+def merged(store):
+    """The facts that a user's own query sees."""
+    return {tuple(row.values()) for row in store.query("SELECT * { ?s ?p ?o }")}
+
+
+def facts(store, name):
+    classes, node = store.classes, store.find(name).node
+    parents = sorted(map(classes.label, classes.parents(node)))
+    return classes.label(node), parents, classes.gloss(node)
+
+
+def values(store, name, link):
+    query = f"SELECT ?class ?value {{ ?class {link} ?value }}"
+    return sorted(row["value"] for row in store.query(query, **{"class": name}))
+
+
+def strengths(store, name):
+    rows = store.select("learn/attributes", **{"class": store.find(name).node})
+    return {
+        (store.classes.label(r["attribute"]), r["strength"] and float(r["strength"].value))
+        for r in rows
+    }
+
+
+def test_an_edit_of_wordnet_reaches_queries_and_outlasts_a_reload(cats, cli):
+    before, source = merged(cats), set(cats.triples(cats.graphs()[0]))
+    said = cli(
+        cats, "edit", "serval", "--name", "tierboskat", "--parent", "big cat",
+        "--description", "a golden cat with huge ears",
+    ).stdout  # fmt: skip
+    assert "parents: big cat (was: wildcat)" in said
+    assert source <= {triple for graph in cats.graphs() for triple in cats.triples(graph)}
+    for _ in range(2):
+        expected = ("tierboskat", ["big cat"], "a golden cat with huge ears")
+        assert facts(cats, "tierboskat") == facts(cats, "serval") == expected
+        assert values(cats, "serval", "skos:definition") == [expected[2]]
+        assert "huge ears" in values(cats, "serval", "kg:describedAs/rdfs:label")
+        assert "long legs" not in values(cats, "serval", "kg:describedAs/rdfs:label")
+        above = {row["label"] for row in cats.query("ancestors", **{"class": "serval"})}
+        assert "big cat" in above and "wildcat" not in above
+        assert "slender long-legged" not in cats.query("classes").render("csv")
+        kgzsl.load_wordnet(cats, root="feline")
+    assert kgzsl.check(cats).violations == []
+    cli(cats, "undo")
+    assert {row for row in merged(cats) ^ before if "generatedAtTime" not in row[1]} == set()
+
+
+def test_edits_are_listed_and_any_can_be_undone(zoo, cli):
+    before = merged(zoo)
+    kgzsl.edit(zoo, "okapi", description="brown")
+    kgzsl.edit(zoo, "zebra", attributes="mane")
+    kgzsl.edit(zoo, "okapi", description="")
+    assert facts(zoo, "okapi")[2] == ""
+    listed = json.loads(cli(zoo, "edits", "okapi", "--format", "json").stdout)
+    assert [(edit["number"], edit["label"]) for edit in listed] == [(1, "okapi"), (3, "okapi")]
+    assert listed[1]["changes"] == [{"kind": "description", "before": ["brown"], "after": []}]
+    assert zoo.query(
+        "ASK { GRAPH ?g { ?g kg:name 'edits' . ?e a kg:Edit; prov:generatedAtTime ?t }}"
+    )
+    assert "Undone: Edit 2 of zebra" in cli(zoo, "undo", 2).stdout
+    assert "The edits are: 3, 1" in cli(zoo, "undo", 2, status=1).stderr
+    assert kgzsl.undo(zoo).number == 3
+    assert facts(zoo, "okapi")[2] == "brown"
+    kgzsl.undo(zoo)
+    assert merged(zoo) == before
+    assert "no edit to undo" in cli(zoo, "undo", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "message"),
+    [
+        ("equine", {"parent": "pony"}, "its own ancestor"),
+        ("horse", {"parent": "horse"}, "its own ancestor"),
+        ("horse", {"name": "Zebra"}, "already names zebra"),
+        ("horse", {"name": " "}, "cannot name"),
+        ("horse", {"parent": "equine"}, "change nothing"),
+        ("horse", {"attributes": "long legs", "lacks": "legs"}, "Leave one out"),
+        ("hrose", {"description": "brown"}, "Did you mean horse"),
+    ],
+)
+def test_a_refused_edit_changes_nothing(zoo, name, changes, message):
+    before = zoo.generation
+    with pytest.raises(KgzslError, match=message):
+        kgzsl.edit(zoo, name, **changes)
+    assert zoo.generation == before
+
+
+def test_an_undo_makes_no_cycle(zoo):
+    kgzsl.edit(zoo, "pony", parent="equine")
+    kgzsl.edit(zoo, "horse", parent="pony")
+    with pytest.raises(KgzslError, match="own ancestor"):
+        kgzsl.undo(zoo, 1)
+    assert len(kgzsl.edits(zoo)) == 2
+
+
+def test_attributes_are_asserted_and_denied_over_any_source(zoo, tmp_path):
+    (tmp_path / "traits.csv").write_text(TRAITS)
+    kgzsl.load_attributes(zoo, tmp_path / "traits.csv")
+    kgzsl.edit(zoo, "zebra", lacks=["stripes", "legs"])
+    kgzsl.edit(zoo, "horse", attributes=["stripes", "no mane"])
+    kgzsl.load_attributes(zoo, tmp_path / "traits.csv")
+    assert values(zoo, "zebra", "(kg:hasAttribute|kg:describedAs)/rdfs:label") == ["mane"]
+    assert strengths(zoo, "zebra") == {("mane", None), ("mane", 0.8), ("stripes", 0), ("legs", 0)}
+    assert values(zoo, "horse", "kg:lacksAttribute/rdfs:label") == ["mane"]
+    assert class_facts(zoo.classes, zoo.find("horse").node).attributes == ["stripes", "long legs"]
+    assert ("stripes", 0) not in strengths(zoo, "horse")
+    kgzsl.edit(zoo, "zebra", attributes="stripes")
+    assert values(zoo, "zebra", "kg:lacksAttribute/rdfs:label") == ["legs"]
+    assert kgzsl.check(zoo).violations == []
+
+
+def test_an_edit_overrides_skos_and_reaches_equivalents(cats, turtle, tmp_path):
+    kgzsl.load_rdf(cats, turtle(':pet skos:narrower :tom . :tom skos:prefLabel "tommy"@en .'))
+    kgzsl.edit(cats, "tommy", name="Thomas", parent="feline")
+    assert facts(cats, "Thomas") == ("Thomas", ["feline"], "")
+    (tmp_path / "own.csv").write_text("name,parent,description,wnid\nleo,pet,old,n02129165\n")
+    kgzsl.load_taxonomy(cats, tmp_path / "own.csv")
+    kgzsl.edit(cats, "leo", description="tawny")
+    assert not cats.query("ASK { ?class skos:definition 'old'@en }")
+
+
+def test_an_edit_lies_idle_while_its_class_or_parent_is_gone(zoo, tmp_path):
+    kgzsl.add(zoo, "giraffid", parent="mammal")
+    kgzsl.edit(zoo, "okapi", parent="giraffid", description="brown")
+    kgzsl.remove(zoo, "giraffid")
+    assert facts(zoo, "okapi") == ("okapi", ["mammal"], "brown")
+    kgzsl.remove(zoo, "zoo.csv")
+    assert not zoo.query("hierarchy")
+    kgzsl.load_taxonomy(zoo, tmp_path / "zoo.csv")
+    assert facts(zoo, "okapi")[2] == "brown"
+
+
+def test_a_removed_class_leaves_its_children_to_its_parents(zoo, cli, tmp_path):
+    before = merged(zoo)
+    assert "Now under equine: pony" in cli(zoo, "remove", "horse").stderr
+    kgzsl.remove(zoo, "equine")
+    assert facts(zoo, "pony")[1] == facts(zoo, "zebra")[1] == ["mammal"]
+    assert {row["label"] for row in zoo.query("classes")} == {"mammal", "zebra", "pony", "okapi"}
+    assert kgzsl.edits(zoo, "horse")[0].changes[0].kind == "removed"
+    with pytest.raises(KgzslError, match="Edit 1 removed horse"):
+        kgzsl.add(zoo, "horse", parent="mammal")
+    kgzsl.undo(zoo, 1)
+    assert (facts(zoo, "pony")[1], facts(zoo, "horse")[1]) == (["horse"], ["mammal"])
+    kgzsl.remove(zoo, "edits")
+    assert merged(zoo) == before
+    kgzsl.remove(zoo, "horse")
+    (tmp_path / "zoo.csv").write_text(f"{ZOO}mustang,horse,\n")
+    kgzsl.load_taxonomy(zoo, tmp_path / "zoo.csv")
+    assert facts(zoo, "mustang")[1] == ["equine"]
+    assert "No class is called 'horse'" in cli(zoo, "remove", "horse", status=1).stderr
+
+
+def test_an_added_class_takes_its_edits_with_it(zoo):
+    before = merged(zoo)
+    kgzsl.add(zoo, "zorse", parent="equine", description="brown")
+    kgzsl.edit(zoo, "zorse", name="zebroid", description="tan")
+    with pytest.raises(KgzslError, match="Edit the class instead"):
+        kgzsl.add(zoo, "zorse", description="grey")
+    kgzsl.remove(zoo, "zebroid")
+    assert merged(zoo) == before
+
+
+def test_edits_survive_export_and_import(zoo, tmp_path):
+    theirs = zoo.copy_to(tmp_path / "theirs")
+    kgzsl.edit(zoo, "okapi", description="brown", lacks="mane")
+    kgzsl.remove(zoo, "horse")
+    zoo.export(tmp_path / "all.trig")
+    kgzsl.load_rdf(restored := KnowledgeStore(tmp_path / "restored"), tmp_path / "all.trig")
+    assert merged(restored) == merged(zoo)
+    kgzsl.undo(restored)
+    assert facts(restored, "pony")[1] == ["horse"]
+
+    kgzsl.edit(theirs, "zebra", description="striped")
+    zoo.export(tmp_path / "edits.trig", ["edits"])
+    kgzsl.load_rdf(theirs, tmp_path / "edits.trig", on_clash="keep-both")
+    assert [edit.number for edit in kgzsl.edits(theirs)] == [1, 2, 3]
+    kgzsl.undo(theirs)
+    assert [facts(theirs, name)[2] for name in ["okapi", "zebra", "horse"]] == [
+        "brown",
+        "striped",
+        "",
+    ]
+
+
+def assert_same_model(one, other):
+    assert (one.seen, one.unseen, other.stale_sources()) == (other.seen, other.unseen, [])
+    for name, array in one.arrays().items():
+        np.testing.assert_allclose(other.arrays()[name], array, atol=1e-5, err_msg=name)
+
+
+def test_the_run_follows_an_edit_and_its_undoing(shapes):
+    def score():
+        (prediction,) = kgzsl.predict(shapes, draw("green circle"), classes=["red square"])
+        return prediction.guesses[0].score
+
+    before, earlier = Run(shapes), score()
+    kgzsl.edit(shapes, "red square", description="a plain green circle")
+    assert Run(shapes).stale_sources() == []
+    assert Run(shapes, "some").stale_sources() == ["edits"]
+    assert score() > earlier + 1
+    kgzsl.undo(shapes)
+    assert_same_model(before, Run(shapes))
+    assert Run(shapes, "some").stale_sources() == []
+
+
+def test_a_new_description_of_a_synset_is_the_users_own_caption(cats):
+    kgzsl.edit(cats, "serval", description="stands in the grass on the savanna")
+    known = class_facts(cats.classes, cats.find("serval").node)
+    assert (known.looks, known.is_caption) == ("stands in the grass on the savanna", True)
+
+
+@pytest.mark.parametrize("name", ["red circle", "green circle"], ids=["seen", "unseen"])
+def test_the_run_loses_a_removed_class_and_regains_it(shapes, name):
+    before, node = Run(shapes, "some"), shapes.find(name).node
+    kgzsl.remove(shapes, name, run="some")
+    after = Run(shapes, "some")
+    assert (after.classes.keys(), after.stale_sources()) == (before.classes.keys() - {node}, [])
+    (prediction,) = kgzsl.predict(shapes, draw("blue square", 9), run="some")
+    assert prediction.guesses[0].ref.label == "blue square"
+    kgzsl.undo(shapes, run="some")
+    assert_same_model(before, Run(shapes, "some"))
+
+
+def test_a_kernel_run_of_listed_classes_follows_too(cats):
+    before = kgzsl.train(cats, "kernel", unseen=["serval", "ocelot"])
+    kgzsl.remove(cats, "ocelot")
+    kgzsl.edit(cats, "serval", parent="lion", description="a tawny lion with a shaggy mane")
+    assert Run(cats).unseen == [cats.find("serval").node]
+    assert kgzsl.explain(cats, "serval")[0].imscs[0].ref.label == "lion"
+    kgzsl.undo(cats, 1), kgzsl.undo(cats)
+    assert_same_model(before, Run(cats))
