@@ -1,0 +1,93 @@
+"""The example photos of classes. The store has their features and names, and no pictures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import TYPE_CHECKING, Any
+
+from pyoxigraph import Literal, NamedNode, Triple
+
+from kgzsl.store.names import ClassRef
+from kgzsl.store.transaction import Transaction, provenance
+from kgzsl.store.vocab import DCT, KG, PROV, mint
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from kgzsl.store.store import KnowledgeStore
+
+
+@dataclass(frozen=True)
+class ExampleSource:
+    """The source that holds one class's examples for one backbone."""
+
+    graph: NamedNode
+    name: str
+    ref: ClassRef
+    backbone: str
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    source: ExampleSource
+    image: str | None  # the name of its file, which kgzsl 0.1 did not keep
+    features: NDArray[Any] = field(repr=False)
+
+    @property
+    def id(self) -> str:
+        return _id(self.source.ref, self.features)
+
+    def to_dict(self) -> dict[str, Any]:
+        ref, backbone = self.source.ref, self.source.backbone
+        named = {"class": ref.id, "label": ref.label}
+        return {"id": self.id, **named, "image": self.image, "backbone": backbone}
+
+
+def stored_examples(store: KnowledgeStore, ref: ClassRef | None = None) -> list[Example]:
+    """Those of one class or of all, by class and then as they were given."""
+    rows = store.select("learn/example-photos", **({"class": ref.node} if ref else {}))
+    found = [example for row in rows for example in _read(store, row)]
+    return sorted(found, key=lambda example: (str(example.source.ref), example.source.name))
+
+
+def write_examples(
+    transaction: Transaction, source: ExampleSource, examples: Sequence[Example]
+) -> None:
+    """Make `examples` the content of their source, which goes if there are none."""
+    import numpy as np
+
+    graph = source.graph
+    if not examples:
+        transaction.remove(graph)
+        return
+    file = transaction.save_arrays({"features": np.stack([each.features for each in examples])})
+    triples = [
+        *provenance(graph, KG.Source, source.name),
+        Triple(source.ref.node, KG.examplePhotos, graph),
+        Triple(graph, KG.backbone, Literal(source.backbone)),
+        Triple(graph, KG.arrays, file),
+    ]
+    for example in examples:
+        if example.image:
+            triples.append(Triple(graph, PROV.hadMember, photo := mint("photo", example.id)))
+            triples.append(Triple(photo, DCT.title, Literal(example.image)))
+    transaction.replace(graph, triples)
+
+
+def _read(store: KnowledgeStore, row: Any) -> Iterator[Example]:
+    graph, ref = row["source"], store.classes.ref(row["class"])
+    texts: dict[object, str] = {
+        triple.subject: triple.object.value
+        for link in (KG.name, DCT.title)
+        for triple in store.triples(graph, link)
+        if isinstance(triple.object, Literal)
+    }
+    source = ExampleSource(graph, texts.get(graph, ref.label), ref, row["backbone"].value)
+    for features in store.arrays(row["file"].value)["features"]:
+        yield Example(source, texts.get(mint("photo", _id(ref, features))), features)
+
+
+def _id(ref: ClassRef, features: NDArray[Any]) -> str:
+    return sha256(ref.iri.encode() + features.tobytes()).hexdigest()[:16]

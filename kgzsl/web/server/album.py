@@ -1,0 +1,169 @@
+"""The photos that were uploaded, kept in memory with their features."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from io import BytesIO
+from pathlib import Path
+from threading import Lock
+from typing import TypeVar
+
+import torch
+from fastapi import HTTPException
+from torch import Tensor
+
+from kgzsl._util.batching import batched
+from kgzsl._util.devices import choose_device
+from kgzsl.adding.photos import are_same
+from kgzsl.classify.inputs import Encoded
+from kgzsl.classify.results import Answer, Prediction
+from kgzsl.encoders.backbones import load_encoder
+from kgzsl.encoders.batches import Batch, embed_at_once
+from kgzsl.encoders.photos import HeldPhoto, open_photo
+from kgzsl.store.examples import Example
+from kgzsl.web.server.limits import Limits, megabytes
+from kgzsl.web.server.workspace import Choice, State
+
+T = TypeVar("T")
+
+_PICTURE = 640  # pixels: enough for a screen, and for any backbone
+_DECIDED_TOGETHER = 256  # photos, each with several rows of thousands of probabilities
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    id: str  # a digest of the file
+    name: str
+    picture: bytes = field(repr=False)  # a small JPEG, which stands for the file from now on
+    backbone: str
+    features: Tensor = field(repr=False)
+
+    @property
+    def photo(self) -> HeldPhoto:
+        return HeldPhoto(self.name, self.picture)
+
+
+@dataclass(frozen=True, eq=False)
+class Answered:
+    """Where the photo is an `example` in the store, the answer is that example's class."""
+
+    upload: Upload
+    prediction: Prediction
+    example: Example | None
+
+
+class Album:
+    def __init__(self, limits: Limits, device: str) -> None:
+        self._limits = limits
+        self._device = choose_device(device)
+        self._uploads: dict[str, Upload] = {}
+        self._changing = Lock()
+        # One batch fills all cores, and torch warms up anew in each thread that calls it.
+        self._encoding = ThreadPoolExecutor(1, "encoder")
+
+    def __len__(self) -> int:
+        return len(self._uploads)
+
+    def __getitem__(self, id: str) -> Upload:
+        if found := self._uploads.get(id):
+            return found
+        raise HTTPException(404, "The server keeps no such photo. Upload it again.")
+
+    def encode(self, photos: Sequence[HeldPhoto], backbone: str) -> Batch[HeldPhoto]:
+        """The features of photos, which are not kept."""
+        return self._in_turn(lambda: embed_at_once(load_encoder(backbone, self._device), photos))
+
+    def add(
+        self, photos: Sequence[HeldPhoto], backbone: str
+    ) -> tuple[list[Upload], list[tuple[HeldPhoto, str]]]:
+        """Keep photos, and tell why the others cannot be read. No photo is encoded twice."""
+        ids = {photo: photo.digest for photo in photos}
+        found = {id: upload for id in ids.values() if (upload := self._uploads.get(id))}
+        new = {id: photo for photo, id in reversed(ids.items()) if id not in found}
+        self._require_room(len(new))
+        causes: dict[str, str] = {}
+        if new:
+            batch = self.encode([photo for photo in photos if photo in new.values()], backbone)
+            pictures = self._in_turn(lambda: list(map(_picture, batch.photos)))
+            for photo, picture, row in zip(batch.photos, pictures, batch.features, strict=True):
+                found[ids[photo]] = Upload(ids[photo], photo.name, picture, backbone, row.clone())
+            broken = dict.fromkeys(id for id in ids.values() if id not in found)
+            causes = dict(zip(broken, batch.broken, strict=True))
+        with self._changing:
+            self._require_room(len(found.keys() - self._uploads.keys()))
+            self._uploads = self._uploads | found
+        kept = self._current([found[id] for id in ids.values() if id in found], backbone)
+        return kept, [(photo, causes[id]) for photo, id in ids.items() if id in causes]
+
+    def forget(self, id: str | None = None) -> None:
+        """One photo, or all."""
+        with self._changing:
+            gone = [self[id].id] if id else self._uploads
+            self._uploads = {key: kept for key, kept in self._uploads.items() if key not in gone}
+
+    def uploads(self, state: State, ids: Iterable[str] | None = None) -> list[Upload]:
+        """These or all, with the features that the state's run takes."""
+        chosen = list(self._uploads.values() if ids is None else map(self.__getitem__, ids))
+        return self._current(chosen, state.trained.backbone) if chosen else []
+
+    def prediction(
+        self, id: str, state: State, choice: Choice, explain: bool = False
+    ) -> Prediction:
+        (one,) = answered(self.uploads(state, [id]), state, choice, explain)
+        return one.prediction
+
+    def _current(self, uploads: list[Upload], backbone: str) -> list[Upload]:
+        """Encode pictures again where a new run has another backbone."""
+        renewed = {}
+        for part in batched((u for u in uploads if u.backbone != backbone), _DECIDED_TOGETHER):
+            features = self.encode([upload.photo for upload in part], backbone).features
+            for upload, row in zip(part, features, strict=True):
+                renewed[upload.id] = replace(upload, backbone=backbone, features=row.clone())
+        if renewed:
+            with self._changing:
+                self._uploads = {id: renewed.get(id, kept) for id, kept in self._uploads.items()}
+        return [renewed.get(upload.id, upload) for upload in uploads]
+
+    def _require_room(self, new: int) -> None:
+        most, size = self._limits.photos_kept, self._limits.kept_bytes
+        kept = self._uploads.values()
+        if new and (len(kept) + new > most or sum(len(each.picture) for each in kept) > size):
+            raise HTTPException(
+                409,
+                f"The server keeps at most {most:,} photos, or {megabytes(size)} of their "
+                "pictures. Download the results, and clear some photos.",
+            )
+
+    def _in_turn(self, work: Callable[[], T]) -> T:
+        return self._encoding.submit(work).result()
+
+
+def answered(
+    uploads: Sequence[Upload], state: State, choice: Choice, explain: bool = False
+) -> Iterator[Answered]:
+    for part in batched(uploads, _DECIDED_TOGETHER):
+        features = torch.stack([upload.features for upload in part])
+        batch = Encoded([Path(u.name) for u in part], [u.photo for u in part], features)
+        predictions = state.classifier(choice).decide(
+            batch, top=choice.top, explain=explain, confidence=choice.confidence
+        )
+        matches = examples_among(features, state)
+        for upload, prediction, examples in zip(part, predictions, matches, strict=True):
+            if example := next(iter(examples), None):
+                answer = Answer(example.source.ref, 1.0, is_broad=False)
+                prediction = replace(prediction, answer=answer)
+            yield Answered(upload, prediction, example)
+
+
+def examples_among(features: Tensor, state: State) -> list[list[Example]]:
+    """For each photo, the examples that are this very photo."""
+    rows = are_same(features, state.examples)
+    return [[state.examples[n] for n in row.nonzero()[:, 0].tolist()] for row in rows]
+
+
+def _picture(photo: HeldPhoto) -> bytes:
+    picture = open_photo(photo, _PICTURE // 2)
+    picture.thumbnail((_PICTURE, _PICTURE))
+    picture.info.clear()  # a file's comment, which may be large or private
+    picture.save(jpeg := BytesIO(), "JPEG", quality=88)
+    return jpeg.getvalue()
