@@ -6,3 +6,4 @@ UNKNOWN_BACKBONE = "unknown"  # of a run on features that came without a tag
 TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"  # beside a backbone that reads no text
 PROMPT = "a photo of a {}"
 CONFIDENCE = 0.9
+PORT = 8000

@@ -46,15 +46,6 @@ def query(
 
 
 @main.command()
-@click.argument("name", metavar="CLASS")
-@with_store
-def find(store: KnowledgeStore, name: str) -> None:
-    """Show which class a name means."""
-    ref = store.find(name)
-    click.echo("\n".join(filter(None, [str(ref), store.classes.gloss(ref.node), f"<{ref.iri}>"])))
-
-
-@main.command()
 @format_option("table", "json")
 @with_store
 def info(store: KnowledgeStore, format: str) -> None:

@@ -22,6 +22,11 @@ Json = dict[str, Any]
 _ID = re.compile(r"\s*(n\d{8}|\S+\.n\.\d+|<?\w+:\S+)\s*")
 
 
+def latest_run(store: KnowledgeStore, name: str | None = None) -> Run | None:
+    """The run of this name or else the latest, if the store has any."""
+    return Run(store, name, quiet=True) if any(store.select("runs")) else None
+
+
 class Catalogue:
     """`run` tells which classes are seen."""
 
@@ -83,7 +88,7 @@ class Catalogue:
             "iri": ref.iri,
             "ancestors": [self._named(node) for node in reversed(ancestors)],
             "attributes": stated.get(KG.hasAttribute, []),
-            "not": stated.get(KG.lacksAttribute, []),
+            "denied": stated.get(KG.lacksAttribute, []),
             "examples": len(stored_examples(self._store, ref)),
         }
 

@@ -63,7 +63,7 @@ Chosen = Annotated[Choice, Depends(_choice)]
 
 
 def classes_in(values: Iterable[str], state: State) -> tuple[ClassRef, ...]:
-    """Each value is a class, or several with commas. The library gets no text to take for a path."""
+    """Each value is a class, or several with commas. The library would take text for a path."""
 
     def names(value: str) -> Iterator[str | ClassRef]:
         try:

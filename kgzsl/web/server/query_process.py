@@ -10,13 +10,15 @@ import signal
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pyoxigraph as ox
 from mimeparse import MimeTypeParseException, best_match
 
 from kgzsl._util.errors import KgzslError
-from kgzsl.store import KnowledgeStore
+from kgzsl.store import queries
+from kgzsl.store.folder import open_generation
 from kgzsl.web.server.limits import Limits, megabytes
 
 # The default comes last, since the last wins a tie.
@@ -67,7 +69,7 @@ class _Bounded(io.BytesIO):
 
 
 def work(path: str) -> None:
-    jobs, outcomes, store = sys.stdin.buffer, sys.stdout.buffer, KnowledgeStore(path)
+    jobs, outcomes, store = sys.stdin.buffer, sys.stdout.buffer, Path(path)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     limits: Limits = pickle.load(jobs)
     resource.setrlimit(resource.RLIMIT_DATA, (limits.query_bytes, limits.query_bytes))
@@ -82,9 +84,10 @@ def work(path: str) -> None:
             outcomes.flush()
 
 
-def _outcome(store: KnowledgeStore, job: Job, limits: Limits) -> Outcome:
+def _outcome(store: Path, job: Job, limits: Limits) -> Outcome:
     try:
-        result = store.solutions(job.sparql, **_dataset(job))
+        generation = open_generation(store)
+        result = queries.run(generation.db, job.sparql, {}, allow_service=False, **_dataset(job))
         formats: dict[str, Any] = _FOR_TRIPLES if isinstance(result, ox.QueryTriples) else _FOR_ROWS
         if not (media_type := best_match(formats, job.accept)):
             choices = ", ".join(reversed(formats))

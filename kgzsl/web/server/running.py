@@ -62,7 +62,7 @@ def listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         cause = (error.strerror or "").partition(" (")[0]
         raise KgzslError(
-            f"Cannot listen on {host}, port {port}: {cause}. Choose another, or 0 for any free port."
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another, or 0 for a free one."
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms
     return listener

@@ -14,7 +14,7 @@ from kgzsl import defaults
 from kgzsl.adding.photos import of_backbone
 from kgzsl.classify.classifier import Classifier
 from kgzsl.store import ClassRef, KnowledgeStore, Run
-from kgzsl.store.catalogue import Catalogue
+from kgzsl.store.catalogue import Catalogue, latest_run
 from kgzsl.store.examples import Example, stored_examples
 
 _CLASSIFIERS = 4  # choices of candidates that stay loaded
@@ -35,8 +35,7 @@ class State:
 
     def __init__(self, store: KnowledgeStore, run: str | None, device: str) -> None:
         self.store = store.snapshot()
-        has_run = any(self.store.select("runs"))
-        self.run = Run(self.store, run, quiet=True) if has_run else None
+        self.run = latest_run(self.store, run)
         self.catalogue = Catalogue(self.store, self.run)
         self._device = device
         self._classifiers: dict[object, Classifier] = {}

@@ -12,6 +12,7 @@ from kgzsl.web.server.query_process import Job
 router = APIRouter(tags=["queries"])
 
 _DIRECT, _FORM = "application/sparql-query", "application/x-www-form-urlencoded"
+_NO_GRAPH = ("", "urn:x-rdflib:default")  # as forms and rdflib ask for the default graph
 _NO_UPDATES = "This endpoint only answers queries. It takes no update."
 _BODY = {"requestBody": {"content": {_DIRECT: {"schema": {"type": "string"}}, _FORM: {}}}}
 
@@ -56,7 +57,8 @@ def _answer(request: Request, given: QueryParams) -> Response:
     if len(given.getlist("query")) != 1:
         raise HTTPException(400, "Give exactly one query, as in ?query=ASK{}.")
     default, named = (
-        [iri for iri in given.getlist(f"{kind}-graph-uri") if iri] for kind in ("default", "named")
+        [iri for iri in given.getlist(f"{kind}-graph-uri") if iri not in _NO_GRAPH]
+        for kind in ("default", "named")
     )
     job = Job(given["query"], request.headers.get("accept") or "*/*", default, named)
     outcome = request.app.state.queries.run(job)
