@@ -1,13 +1,14 @@
-"""Read users' tables and lists: CSV, TSV, xlsx and plain lines."""
+"""Read users' tables and lists: CSV, TSV, xlsx, JSON and plain lines."""
 
 import csv
-import io
+import json
 import re
 import unicodedata
 import zlib
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import closing
+from functools import lru_cache
 from itertools import dropwhile
 from pathlib import Path
 from typing import Any
@@ -21,8 +22,10 @@ Row = list[str]
 
 MAX_WORKBOOK = 2**28  # bytes, unpacked
 MAX_CELLS = 10_000_000
+_SAMPLE = 2**17  # the characters that decide the delimiter; csv takes no longer cell
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_NOT_BLANK = re.compile(r"\S")
 _INVISIBLE = re.compile(r"[\0\x1a\u200b\ufeff]")
 
 
@@ -36,13 +39,49 @@ def read_text(path: StrPath) -> str:
         raise KgzslError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
+def is_json(path: StrPath) -> bool:
+    return Path(path).suffix.lower() in (".json", ".jsonl", ".ndjson")
+
+
+def is_sheet(path: StrPath) -> bool:
+    return Path(path).suffix.lower() in (".xlsx", ".xlsm")
+
+
+def read_json(path: StrPath) -> Any:
+    """A JSON document, or the list of the documents on the lines of JSON Lines."""
+
+    def unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(members := dict(pairs)) < len(pairs):
+            ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+            raise KgzslError(f"An object in {path} has the key {key!r} twice. Keep one.")
+        return members
+
+    text, decoder = read_text(path), json.JSONDecoder(object_pairs_hook=unrepeated)
+    documents, end = [], 0
+    try:
+        while start := _NOT_BLANK.search(text, end):
+            document, end = decoder.raw_decode(text, start.start())
+            documents.append(document)
+    except (ValueError, RecursionError) as error:
+        raise KgzslError(f"{path} is not valid JSON ({error}). Correct it.") from error
+    return documents[0] if len(documents) == 1 else documents
+
+
 def read_lines(path: StrPath) -> list[str]:
     """The lines of a list, or the first column of a sheet, without blanks and `#` comments."""
-    if _is_sheet(path):
-        lines = [next(filter(None, row)) for row in read_rows(path)]
-    else:  # a spreadsheet pads a list with delimiters, and quotes some of its lines
-        lines = [_clean(line).rstrip(",; ").strip('"') for line in read_text(path).splitlines()]
-    return [line for line in lines if line and not line.startswith(("#", "```"))]
+    return [line for _, line in read_outline(path)]
+
+
+def read_outline(path: StrPath) -> list[tuple[int, str]]:
+    """As `read_lines`, each with its indentation. An empty cell counts as a tab, and so as 8."""
+    if is_sheet(path):
+        firsts = (next((n, cell) for n, cell in enumerate(row) if cell) for row in read_rows(path))
+        lines = [(8 * column, cell) for column, cell in firsts]
+    else:
+        lines = [_indented(line) for line in _without_hint(read_text(path)).splitlines()]
+    if numbered := [line for _, line in lines if re.match(r"# ?\d", line)]:
+        log.warning("Took these lines of %s as comments: %s", path, some(map(repr, numbered)))
+    return [(depth, line) for depth, line in lines if line and not line.startswith(("#", "```"))]
 
 
 def read_rows(path: StrPath) -> list[Row]:
@@ -51,8 +90,9 @@ def read_rows(path: StrPath) -> list[Row]:
     A row that starts with `# ` is a comment above the table, or where it has no second value or
     too many for the table. Otherwise it is data, such as `# 2 pencil,pencil`.
     """
-    rows = _sheet_rows(path) if _is_sheet(path) else _text_rows(path)
-    stripped = ([_clean(cell) for cell in row] for row in rows)
+    rows = _sheet_rows(path) if is_sheet(path) else _text_rows(path)
+    shared = lru_cache(2**16)(clean)  # a cell that is repeated is then held once
+    stripped = (list(map(shared, row)) for row in rows)
     filled = (row for row in stripped if any(row) and not row[0].startswith("```"))
     rows = list(dropwhile(_is_marked, filled))
     width = max((len(row) for row in rows if not _is_marked(row)), default=0)
@@ -90,10 +130,16 @@ def below(path: StrPath, rows: list[Row], position: int) -> list[Row]:
                 f"The row '{', '.join(row)}' of {path} has more cells than the header. "
                 "Put quotes around a cell that holds the delimiter, or name every column."
             )
-        row = (row + [""] * len(header))[: len(header)]
+        if len(row) != len(header):
+            row = (row + [""] * len(header))[: len(header)]
         if column_key(row[0]) != keys[0] or list(map(column_key, row)) != keys:
             body.append(row)
     return body
+
+
+def clean(cell: str) -> str:
+    """A cell with composed accents and plain spaces, and without invisible characters."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).split())
 
 
 def column_key(heading: str) -> str:
@@ -124,31 +170,47 @@ def _is_marked(row: Row) -> bool:
     return row[0].startswith("# ")
 
 
-def _is_sheet(path: StrPath) -> bool:
-    return Path(path).suffix.lower() in (".xlsx", ".xlsm")
+def _indented(line: str) -> tuple[int, str]:
+    """A spreadsheet pads a list with delimiters, and quotes some of its lines."""
+    margin = line[: len(line) - len(line.lstrip(" \t,;"))]
+    text = clean(line).strip(",; ")
+    if quoted := re.fullmatch(r'"((?:[^"]|"")*)"', text):
+        text = quoted[1].replace('""', '"').strip()
+    return len(re.sub("[,;]", "\t", margin).expandtabs()), text
 
 
-def _clean(cell: str) -> str:
-    """A cell with composed accents and plain spaces, and without invisible characters."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).split())
+def _without_hint(text: str) -> str:
+    """Excel may name the delimiter on the first line."""
+    return re.sub(r'\A"?sep=."?\n', "", text)
 
 
-def _text_rows(path: StrPath) -> list[Row]:
-    text = re.sub(r'\A"?sep=."?\n', "", read_text(path))  # Excel's hint line
+def _text_rows(path: StrPath) -> Iterator[Row]:
+    text = _without_hint(read_text(path))
 
-    def split(delimiter: str, strict: bool = False) -> list[Row]:
-        lines = io.StringIO(text)
-        return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict))
+    def split(text: str, delimiter: str, **dialect: Any) -> Iterator[Row]:
+        lines = (line[0] for line in re.finditer(r".*\n?", text))
+        return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, **dialect)
 
-    # The delimiter splits the most rows. Commas lose ties, since they also occur in numbers.
     try:
-        delimiter = max("\t;|,", key=lambda mark: sum(len(row) > 1 for row in split(mark)))
+        # The delimiter splits the most rows. Commas lose ties, since they also occur in numbers.
+        start = text[:_SAMPLE]
+        delimiter = max("\t;|,", key=lambda mark: sum(len(row) > 1 for row in split(start, mark)))
         text = re.sub(rf'" +(?=[{delimiter}\n])', '"', text)
-        return split(delimiter, strict=True)  # else an open quote swallows the rows below it
+        if delimiter == "\t" and _is_unquoted(text):
+            yield from split(text, delimiter, quoting=csv.QUOTE_NONE)
+        else:  # strictly, or an open quote would swallow the rows below it
+            yield from split(text, delimiter, strict=True)
     except csv.Error as error:
         raise KgzslError(
             f"{path} is not a table ({error}). Check its quotes, or save it again as CSV or xlsx."
         ) from error
+
+
+def _is_unquoted(text: str) -> bool:
+    """Whether quotes are mere text, as in GBIF's TSV: every line is a row, and some are stray."""
+    if not re.search(r'(?:^|\t)"(?:[^"\t\n]|"")*+(?!"(?:\t|$))', text, re.MULTILINE):
+        return False
+    return len({line[0].count("\t") for line in re.finditer(".+", text)}) == 1
 
 
 def _sheet_rows(path: StrPath) -> list[Row]:

@@ -1,0 +1,117 @@
+"""Give headings to a file that has none, where its content leaves no doubt."""
+
+import re
+from collections.abc import Sequence
+
+from kgzsl._util.errors import KgzslError
+from kgzsl._util.paths import StrPath
+from kgzsl._util.tables import Row, is_sheet, read_outline, read_text
+from kgzsl.sources.taxonomy.table import OPAQUE_ID, Table
+from kgzsl.store.vocab import leading_wnid
+
+Outline = Sequence[tuple[int, str]]  # lines, each with its indentation
+
+_SPECIESNET = ["id", "class", "order", "family", "genus", "specific epithet", "common name"]
+_ID = re.compile(rf"{OPAQUE_ID.pattern}|\d+")
+_ID_AND_NAME = re.compile(rf"({_ID.pattern})(?: ?[,;:] ?| [-|] |[.)] )(.+)")
+_BULLET = re.compile(r"^[-*\u2022] ")
+_DELIMITED = re.compile(r"\S *[\t;|]+ *[^\s;|]|,[^\s,]")  # a comma of prose has a space after it
+_STRAY_INDENT = 1  # spaces
+
+
+def headerless_table(path: StrPath, rows: list[Row]) -> Table:
+    """A list, or one of the tables that are published without a header."""
+    if not _is_tabular(path, rows):
+        return list_table(path, read_outline(path))
+    has_ids = all(_ID.fullmatch(row[0]) for row in rows)
+    if has_ids and all(len(row) == len(_SPECIESNET) and len(row[0]) == 36 for row in rows):
+        return Table.of(path, _SPECIESNET, rows, f"Took the columns as {', '.join(_SPECIESNET)}.")
+    if has_ids and not any(any(row[2:]) or _ID.fullmatch("".join(row[1:])) for row in rows):
+        return id_table(path, [(row[0], "".join(row[1:])) for row in rows])
+    # In a table of levels, the row of each class repeats that of its parent.
+    paths = {tuple(filter(None, row[has_ids:])) for row in rows}
+    if all(len(one) == 1 or one[:-1] in paths for one in paths):
+        levels = [f"level {number}" for number in range(1, max(map(len, rows)) + 1 - has_ids)]
+        header = ["id", *levels] if has_ids else levels
+        return Table.of(path, header, rows, "Took the columns as levels, from the top down.")
+    widest = max(rows[:10], key=lambda row: sum(map(bool, row)))
+    raise KgzslError(
+        f"{path} has no header row that says what the columns of '{', '.join(widest)}' hold. Add "
+        "one, such as name,parent, or give the columns of the name and the parent, or of the "
+        "levels, by heading or number, as in --name 1 --parent 2."
+    )
+
+
+def list_table(path: StrPath, outline: Outline, heading: str = "name") -> Table:
+    """A class on each line: a name or a path, maybe after an id, or indented under its parent."""
+    lines = [_BULLET.sub("", line) for _, line in outline]
+    if any(map(leading_wnid, lines)):
+        return id_table(path, [leading_wnid(line) or ("", line) for line in lines])
+    if pairs := _numbered(path, lines):
+        return id_table(path, pairs)
+    indents = [indent for indent, _ in outline]
+    if lines and max(indents) - indents[0] > _STRAY_INDENT:
+        note = "Took each indented line as a kind of the line that it stands under."
+        rows = [[f"#{n}", *row] for n, row in enumerate(zip(lines, _above(indents), strict=True))]
+        return Table.of(path, ["nested id", "name", "nested in"], rows, note)
+    notes = [f"Took each line as a class, from {lines[0]!r} to {lines[-1]!r}."] if lines else []
+    return Table(path, {heading: lines}, notes)
+
+
+def id_table(path: StrPath, pairs: Sequence[tuple[str, str]]) -> Table:
+    """Ids and names. After a WordNet id come all names of its synset, as ImageNet lists them."""
+    rows = []
+    for id, text in pairs:
+        if leading_wnid(id) and (leading_wnid(text) or re.search(r"[;|]|,\S", text)):
+            raise KgzslError(
+                f"The line '{id} {text}' of {path} has more than a WordNet id and its names. "
+                "Add a header row, such as wnid,name,parent."
+            )
+        names = text.replace("_", " ").partition(",")[::2] if leading_wnid(id) else (text, "")
+        rows.append([id, *map(str.strip, names)])
+    return Table.of(path, ["id", "name", "synonyms"], rows, "Took each line as an id and a name.")
+
+
+def _is_tabular(path: StrPath, rows: list[Row]) -> bool:
+    widths = [sum(map(bool, row)) for row in rows]
+    if sum(width > 1 for width in widths) < len(rows) / 2:
+        return False
+    if is_sheet(path):
+        return True
+    lines = read_text(path).splitlines()
+    if sum(bool(_DELIMITED.search(line)) for line in lines) >= len(rows) / 2:
+        return True
+    # Commas with spaces are those of names, unless they make columns.
+    is_list = any(" > " in row[0] or leading_wnid(row[0]) for row in rows)
+    return not is_list and len({width for width in widths if width > 1}) == 1
+
+
+def _numbered(path: StrPath, lines: list[str]) -> list[tuple[str, str]]:
+    """The id and the rest of each line, if all start with one, as in `7 - Toys` and `7: Toys`."""
+    matches = [_ID_AND_NAME.fullmatch(line) for line in lines]
+    pairs = [(match[1], match[2]) for match in matches if match]
+    # A number and a bare space could start a name, as in "2 euro coin", unless they count lines.
+    spaced = [line.partition(" ")[::2] for line in lines]
+    counted = [[str(n + first) for n in range(len(lines))] for first in (0, 1)]
+    if not pairs and [id for id, _ in spaced] in counted:
+        return spaced if len({rest for _, rest in spaced} - {""}) == len(lines) > 2 else []
+    if len(pairs) <= len(lines) / 2:
+        return []
+    if len(pairs) < len(lines):
+        raise KgzslError(
+            f"The line {lines[matches.index(None)]!r} of {path} has no id, as the others have. "
+            "Give it one or, if it is a title, start it with #."
+        )
+    return pairs
+
+
+def _above(indents: list[int]) -> list[str]:
+    """For each line, the number of the last one that is indented less."""
+    parents: list[str] = []
+    open_lines: list[int] = []
+    for number, indent in enumerate(indents):
+        while open_lines and indents[open_lines[-1]] >= indent - _STRAY_INDENT:
+            open_lines.pop()
+        parents.append(f"#{open_lines[-1]}" if open_lines else "")
+        open_lines.append(number)
+    return parents
