@@ -81,10 +81,32 @@ def attributes(
 
 @load.command()
 @click.argument("file")
+@click.option("--name", metavar="COLUMN", help="The names.")
+@click.option("--parent", metavar="COLUMN", help="The parents, by name or by id.")
+@click.option("--id", metavar="COLUMN", help="The ids.")
+@click.option("--levels", metavar="A,B,C", help="The ranks or levels, from the top down.")
+@click.option("--path", metavar="COLUMN", help="The paths, such as A > B > C.")
+@click.option("--description", metavar="COLUMN", help="The descriptions.")
+@click.option("--synonyms", metavar="COLUMN", help="Further names.")
+@click.option("--common-name", metavar="COLUMN", help="Common names, which become the labels.")
+@click.option("--children", metavar="KEY", help="Where a JSON record lists its kinds.")
+@click.option("--ignore", metavar="A,B", help="Columns to leave out.")
+@click.option("--names", metavar="FILE", help="A second table, with names for the first one's ids.")
+@click.option("--root", metavar="CLASS", multiple=True, help="Only the classes under this one.")
 @with_store
-def taxonomy(store: KnowledgeStore, file: str) -> None:
-    """Load your own classes from a CSV or xlsx of name, parent and description."""
-    click.echo(kgzsl.load_taxonomy(store, file))
+def taxonomy(
+    store: KnowledgeStore,
+    file: str,
+    names: str | None,
+    root: tuple[str, ...],
+    **columns: str | None,
+) -> None:
+    """Load your own classes from a table, a list of names or paths, or JSON.
+
+    Usual headings need no option. Give any other column by its heading or number.
+    """
+    given = {role: column for role, column in columns.items() if column}
+    click.echo(kgzsl.load_taxonomy(store, file, columns=given, names=names, root=root))
 
 
 @load.command()

@@ -20,6 +20,7 @@ from kgzsl.store.vocab import KG, OWL, PREFIXES, is_synset, mint, wordnet_node
 
 _ATTRIBUTE_SOURCES = mint("graph", "attributes").value + ":"
 _OWN_CLASSES = mint("class").value + ":"
+_MANY_NAMES = 2000  # whose queries take longer than reading all of WordNet's keys
 
 
 class KnownClasses:
@@ -102,7 +103,13 @@ class KnownClasses:
 
     def own(self, name: str) -> NamedNode:
         """The IRI of the user's own class of this name: the one that it has, or else a free one."""
-        return _own_class_in(self._store, name)
+        return _own_class_in(self._store, name) if self.has_key(name) else own_class(name)
+
+    def has_key(self, name: str) -> bool:
+        """False if no class has a name like this, which spares a large table its queries."""
+        if not self._store:
+            return False
+        return len(self._names) < _MANY_NAMES or name_key(name) in self._keys
 
     def other_spelling(self, name: str, node: NamedNode) -> str | None:
         """The label of the class that `name` found, unless that is exactly one of its names."""
@@ -130,6 +137,11 @@ class KnownClasses:
     def _is_taken(self, sense: Sense, name: str) -> bool:
         exact = set(map(identity_key, sense.names))
         return identity_key(name) not in exact and not exact.isdisjoint(self._names)
+
+    @cached_property
+    def _keys(self) -> set[str]:
+        rows = self._store.select("store/name-keys") if self._store else ()
+        return {row["key"].value for row in rows}
 
     @cached_property
     def _qualified(self) -> dict[str, list[str]]:

@@ -22,7 +22,7 @@ from kgzsl.store.names import (
     unknown_class,
     unqualified,
 )
-from kgzsl.store.vocab import PREFIXES, is_synset, local_name, mint, wordnet_node
+from kgzsl.store.vocab import PREFIXES, is_synset, leading_wnid, local_name, mint, wordnet_node
 
 Select = Callable[..., Iterator[ox.QuerySolution]]
 Chain = tuple[Triple, ...]  # the triples that lead from one resource to another
@@ -226,4 +226,4 @@ def _as_node(name: str) -> NamedNode | None:
             PREFIXES[prefix] + rest if colon and prefix in PREFIXES else prefix + colon + rest
         )
     except ValueError:
-        return wordnet_node(name)
+        return wordnet_node(led[0]) if (led := leading_wnid(name)) else None

@@ -62,6 +62,16 @@ def wordnet_node(wnid: str) -> NamedNode | None:
     return NamedNode(f"{PREFIXES['wn']}{match[1] or match[2]}-n") if match else None
 
 
+def leading_wnid(text: str) -> tuple[str, str] | None:
+    """The WordNet id with which a line of a list or a folder's name starts, and the rest.
+
+    >>> leading_wnid("n02085620-Chihuahua"), leading_wnid("n02129165 lion, Panthera leo")
+    (('n02085620', 'Chihuahua'), ('n02129165', 'lion, Panthera leo'))
+    """
+    match = re.fullmatch(rf"({_WNID.pattern})(?:[\s,;:|_-]+(?P<rest>.*))?", text, re.IGNORECASE)
+    return (match[1].lower(), match["rest"] or "") if match else None
+
+
 def is_synset(node: NamedNode) -> bool:
     return node.value.startswith(PREFIXES["wn"])
 

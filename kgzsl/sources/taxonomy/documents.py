@@ -144,7 +144,11 @@ class _Flattener:
         return {"name": key, self._kinds[0]: value or []}
 
     def _is_record(self, item: Record) -> bool:
-        keys = {heading_key(key) for key, value in item.items() if _is_scalar(value) or "en" in (value or ())}
+        keys = {
+            heading_key(key)
+            for key, value in item.items()
+            if _is_scalar(value) or "en" in (value or ())
+        }
         return not keys.isdisjoint([*self._names, *self._ids])
 
     def _has_place(self, record: Record) -> bool:
@@ -167,7 +171,9 @@ def _ids_and_names(content: Any) -> list[tuple[str, str]]:
         return []
     if all(isinstance(value, str) for value in values):
         return [(id, clean(name)) for id, name in content.items()]
-    is_pair = (isinstance(v, list) and len(v) == 2 and OPAQUE_ID.fullmatch(str(v[0])) for v in values)
+    is_pair = (
+        isinstance(v, list) and len(v) == 2 and OPAQUE_ID.fullmatch(str(v[0])) for v in values
+    )
     return [(id, _cell(name)) for id, name in values] if all(is_pair) else []
 
 

@@ -42,7 +42,10 @@ def entries_of(layout: Layout) -> Entries:
         else:
             left_out.append(row)
     if left_out:
-        shown = (next(iter(row.entry.synonyms), "") if row.status == "synonym" else row.entry.name for row in left_out)
+        shown = (
+            next(iter(row.entry.synonyms), "") if row.status == "synonym" else row.entry.name
+            for row in left_out
+        )
         table.notes.append(f"Left out {len(left_out):,} names that are not accepted: {some(shown)}")
     if not entries:
         raise KgzslError(f"{table.path} has no accepted name. Add the rows of those.")

@@ -18,22 +18,28 @@ from kgzsl.sources.taxonomy.table import (
 )
 
 # The roles for which a user can name a column.
-OPTIONS = {
-    "name": "The column of names.",
-    "parent": "The column of parents, by name or by id.",
-    "id": "The column of ids.",
-    "levels": "The columns of ranks or levels, from the top down, with commas between.",
-    "path": "The column of paths, such as A > B > C.",
-    "description": "The column of descriptions.",
-    "synonyms": "The column of further names.",
-    "common_name": "The column of common names, which become the labels.",
-    "children": "The key under which a JSON record lists its kinds.",
-    "ignore": "Columns to leave out, with commas between.",
-}
+OPTIONS = (
+    "name", "parent", "id", "levels", "path", "description", "synonyms", "common_name",
+    "children", "ignore",
+)  # fmt: skip
 
 _PLAIN = ("name", "parent", "description", "synonyms", "wnid")
 _NAMES = {"name", "scientific_name", "common_name"}
-_SEPARATORS = [SEVERAL, " > ", "\u203a", "\u00bb", "\u2192", "->", ">>", ">", "::", "|", "\\", ";", "/"]
+_SEPARATORS = [
+    SEVERAL,
+    " > ",
+    "\u203a",
+    "\u00bb",
+    "\u2192",
+    "->",
+    ">>",
+    ">",
+    "::",
+    "|",
+    "\\",
+    ";",
+    "/",
+]
 _NOTHING = {"NA", "N/A", "NULL", "null", "None", "NaN", "nan", "\\N", "-"}  # as exports write it
 
 
@@ -118,7 +124,9 @@ class Layout:
         self._find_paths()
         if self.has("wnid") and self.form == "names" and not has_parents:
             self._roles["id"] = self._roles.pop("wnid")
-        if not (_NAMES & self._roles.keys() or self.levels or self.has("path") or self._are_ids_all()):
+        if not (
+            _NAMES & self._roles.keys() or self.levels or self.has("path") or self._are_ids_all()
+        ):
             raise KgzslError(
                 f"Cannot tell which column of {self.table.path} has the names of the classes: "
                 f"{some(self.table.columns, 12)}. Head it `name`, or give it, as with --name."
@@ -146,7 +154,10 @@ class Layout:
         if not self.has(role):
             return
         columns = self.table.columns
-        parents, names = columns[self._roles[role]], set(columns.get(self._roles.get("name", ""), ()))
+        parents, names = (
+            columns[self._roles[role]],
+            set(columns.get(self._roles.get("name", ""), ())),
+        )
         usual = [self._roles["id"]] if self.has("id") else []
         usual += [h for h in self.table.headed(ROLES["id"]) if h in self._free()]
         unique = [h for h in self._free() if len(set(columns[h])) == len(parents)]
@@ -173,11 +184,18 @@ class Layout:
         def worded(headings: list[str]) -> list[str]:
             """An `order` or a `level 1` of numbers is no level."""
             free = (heading for heading in headings if heading in self._free())
-            return [h for h in free if set(self.table.columns[h]) - _NOTHING - {""} and not _are_numbers(set(self.table.columns[h]))]
+            return [
+                h
+                for h in free
+                if set(self.table.columns[h]) - _NOTHING - {""}
+                and not _are_numbers(set(self.table.columns[h]))
+            ]
 
         ranks = worded(self.table.headed(RANKS))
         numbered = {h: m for h in self._free() if (m := NUMBERED_LEVEL.fullmatch(heading_key(h)))}
-        if len(ranks) > 1 and {"kingdom", "order", "family", "genus"} & set(map(heading_key, ranks)):
+        if len(ranks) > 1 and {"kingdom", "order", "family", "genus"} & set(
+            map(heading_key, ranks)
+        ):
             return ranks
         if levels := worded(sorted(numbered, key=lambda heading: int(numbered[heading][2]))):
             return levels
@@ -230,7 +248,9 @@ def _separator_of(cells: Sequence[str]) -> str:
         starts = Counter(cell.strip(separator).partition(separator)[0].strip() for cell in distinct)
         is_shared = max(starts.values()) > 1
         is_usual = len(paths) >= len(distinct) / 2
-        if (is_shared and is_usual) or (separator == " > " and (is_usual or _has_own_row(paths, distinct))):
+        if (is_shared and is_usual) or (
+            separator == " > " and (is_usual or _has_own_row(paths, distinct))
+        ):
             return separator
     return ""
 

@@ -73,7 +73,7 @@ def _read(
     path: StrPath, columns: Mapping[str, str], names: StrPath | None, roots: list[str]
 ) -> tuple[Entries, list[str], list[str]]:
     """The classes of a file, notes on how it was read, and the columns that were not."""
-    if unknown := columns.keys() - OPTIONS.keys():
+    if unknown := columns.keys() - set(OPTIONS):
         raise KgzslError(f"A column cannot be the {some(unknown)}. Give: {', '.join(OPTIONS)}")
     layout = Layout(read_table(path, columns), columns)
     entries, notes = entries_of(layout), layout.table.notes
@@ -111,7 +111,7 @@ def _describe(node: NamedNode, entry: Entry) -> Iterator[Triple]:
     others = {entry.name, *entry.common_names} - {entry.label}
     for name in filter(None, others.union(entry.synonyms)):
         yield Triple(node, SKOS.altLabel, english(name))
-    # Photos may be labelled by id. A mere number could as well be another file's, so it is not kept.
+    # Photos may be labelled by id. A mere number could as well be that of another file.
     is_code = is_named and re.search(r"[^\W\d]", entry.id) and not wordnet_node(entry.id)
     for code in [*entry.codes, entry.id] if is_code and "http" not in entry.id else entry.codes:
         yield Triple(node, SKOS.hiddenLabel, Literal(code))

@@ -40,7 +40,13 @@ def by_place(layout: Layout, rows: Sequence[Row]) -> Entries:
     placed = []
     for number, entry, _ in rows:
         path = paths[number]
-        key = place((*path, entry.name or ("" if any(path) else entry.plain_label if entry.common_names else "")))
+        key = place(
+            (
+                *path,
+                entry.name
+                or ("" if any(path) else entry.plain_label if entry.common_names else ""),
+            )
+        )
         if not key:
             raise KgzslError(
                 f"The row '{table.row(number)}' of {table.path} has no name. Add its name."
@@ -122,5 +128,7 @@ def _names_species(layout: Layout, rows: Sequence[Row], paths: list[Path]) -> bo
         return False
     pairs = {(paths[number], entry.name) for number, entry, _ in rows if entry.name}
     lowest = ((next(filter(None, reversed(path)), ""), name) for path, name in pairs)
-    is_latin = any(taxon and identity_key(name).startswith(identity_key(taxon)) for taxon, name in lowest)
+    is_latin = any(
+        taxon and identity_key(name).startswith(identity_key(taxon)) for taxon, name in lowest
+    )
     return not is_latin and len(pairs) == len({path for path, _ in pairs})
