@@ -12,7 +12,6 @@ import threading
 import zipfile
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from urllib.request import urlopen
 
 import numpy as np
 import pytest
@@ -25,8 +24,11 @@ from kgzsl import KgzslError, KnowledgeStore
 from kgzsl._util.tables import read_rows
 from kgzsl.datasets import open_dataset
 from kgzsl.encoders.photos import open_photo
+from kgzsl.sources.dbpedia.endpoint import Endpoint
 from kgzsl.sources.dbpedia.session import Session
 from kgzsl.sources.rdf import parse_file
+from kgzsl.store.queries import Queries
+from kgzsl.store.vocab import KG
 from tests.reliability import orchard
 from tests.reliability.crashes import PROCESSES
 
@@ -129,9 +131,11 @@ class Endless(BaseHTTPRequestHandler):
             while True:
                 self.wfile.write(bytes(2**20))
 
+    do_POST = do_GET
+
 
 def ask(url):
-    Session().fetch(url, "", lambda: urlopen(url), list)
+    Endpoint(url, Queries(), Session()).triples("facts", [KG.Class], 1)
 
 
 def download(url):

@@ -2,18 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from http.client import HTTPResponse
 from string import Template
 from typing import Any
-from urllib.error import HTTPError
-from urllib.parse import urljoin
 
 from pyoxigraph import Literal, NamedNode, Triple
-from SPARQLWrapper import JSON, POST, SPARQLWrapper
-from SPARQLWrapper.SPARQLExceptions import QueryBadFormed, SPARQLWrapperException
 
 from kgzsl._util.batching import batched
 from kgzsl._util.errors import KgzslError
+from kgzsl._util.http import Reply, request
 from kgzsl._util.progress import track
 from kgzsl.sources.dbpedia import session
 from kgzsl.sources.dbpedia.session import RESUME, PartialReplyError, Session, web_address
@@ -29,7 +25,7 @@ _MAX_ROWS = 1_000_000  # of one batch
 _TIME_LIMIT_MS = 120_000  # the most that the public endpoint grants a query
 # Virtuoso's states for a query and a transaction that ran out of time, and its advance refusal.
 _OUT_OF_TIME = re.compile("S1TAT|S1T00|estimated execution time")
-_ERROR_BYTES = 4096  # the cause heads an error's text, and the query follows
+_RESULTS = "application/sparql-results+json"
 _PROLOGUE = "".join(f"PREFIX {prefix}: <{base}>\n" for prefix, base in PREFIXES.items())
 
 
@@ -37,7 +33,7 @@ class Endpoint:
     """Runs the remote queries of `queries/dbpedia`, which all select triples as ?s ?p ?o."""
 
     def __init__(self, url: str, queries: Queries, session: Session) -> None:
-        self.url = self._location = web_address(url, "--endpoint")
+        self.url = web_address(url, "--endpoint")
         self.malformed = 0  # rows that were skipped, as RDF does not allow one of their IRIs
         self._queries = queries
         self._session = session
@@ -99,50 +95,30 @@ class Endpoint:
         paged = self._template("page").substitute(query=query, limit=rows, offset=offset)
         return self._session.fetch(self.url, paged, lambda: self._send(paged), _parse)
 
-    def _send(self, query: str) -> HTTPResponse:
-        client = SPARQLWrapper(self._location, returnFormat=JSON, agent=session.AGENT)
-        client.setMethod(POST)
-        client.setTimeout(session.TIMEOUT)
-        client.setQuery(_PROLOGUE + query)
+    def _send(self, query: str) -> Reply:
+        form = {"query": _PROLOGUE + query}
         if self._takes_time_limit:
-            client.addParameter("timeout", str(_TIME_LIMIT_MS))
-        try:
-            response = client.query().response
-        except (HTTPError, SPARQLWrapperException) as error:
-            reply = error if isinstance(error, HTTPError) else error.__context__
-            if isinstance(reply, HTTPError):
-                location = reply.headers.get("Location", reply.url)
-                if location != self._location:
-                    raise self._moved(location) from error
-                if reply.code >= 500 and _ran_out_of_time(reply, error):
-                    raise PartialReplyError from error
-            if isinstance(error, QueryBadFormed) and self._takes_time_limit:
-                self._takes_time_limit = False  # Virtuoso's parameter, which others may refuse
-                return self._send(query)
-            raise
-        if response.url != self._location:
-            response.close()
-            raise self._moved(response.url)
-        headers = response.headers
-        if response.status == 206 or headers["X-SQL-State"] or headers["X-SPARQL-Anytime"]:
-            response.close()
+            form["timeout"] = str(_TIME_LIMIT_MS)
+        reply = request(self.url, session.TIMEOUT, session.MAX_REPLY_BYTES, _RESULTS, form)
+        if reply.head.status == 400 and self._takes_time_limit:
+            self._takes_time_limit = False  # Virtuoso's parameter, which others may refuse
+            return self._send(query)
+        if _is_partial(reply):
             raise PartialReplyError
-        return response
-
-    def _moved(self, location: str) -> ConnectionError:
-        """urllib does not carry a POST's body through a redirect, so the retry goes there."""
-        self._location = web_address(urljoin(self._location, location), "--endpoint")
-        return ConnectionError(f"it has moved to {self._location}")
+        return reply
 
     def _template(self, name: str) -> Template:
-        # SPARQLWrapper would take a word of a comment for the kind of query.
+        """A query without its comments, which may mention its placeholders."""
         return Template(re.sub(r"(?m)^\s*#.*\n", "", self._queries.text(f"dbpedia/{name}")))
 
 
-def _ran_out_of_time(reply: HTTPError, error: Exception) -> bool:
-    # For some statuses, SPARQLWrapper has moved the body into an error of its own.
-    text = reply.read(_ERROR_BYTES).decode(errors="replace") if error is reply else str(error)
-    return bool(_OUT_OF_TIME.search(f"{reply.headers['X-SQL-State']} {text}"))
+def _is_partial(reply: Reply) -> bool:
+    status, headers = reply.head.status, reply.head.headers
+    if status >= 500:
+        text = reply.body.decode(errors="replace")
+        return bool(_OUT_OF_TIME.search(f"{headers.get('X-SQL-State')} {text}"))
+    is_marked = bool(headers.get("X-SQL-State") or headers.get("X-SPARQL-Anytime"))
+    return status == 206 or (status == 200 and is_marked)
 
 
 def _parse(reply: Any) -> tuple[int, list[Row]]:

@@ -3,13 +3,14 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
-from urllib.request import Request, urlopen
 
 from pyoxigraph import NamedNode
 
 from kgzsl._util.errors import some
+from kgzsl._util.http import request
 from kgzsl.sources.dbpedia import session
 from kgzsl.sources.dbpedia.session import ServiceError, Session, web_address
 
@@ -70,11 +71,8 @@ class Lookup:
             return []
         query = urlencode({"query": words, "maxResults": _RESULTS, "format": "JSON"})
         address = f"{self.url}{'&' if '?' in self.url else '?'}{query}"
-        request = Request(address, headers={"User-Agent": session.AGENT})
-        timeout = min(_TIMEOUT, session.TIMEOUT)
-        return self._session.fetch(
-            self.url, query, lambda: urlopen(request, timeout=timeout), _hits
-        )
+        send = partial(request, address, min(_TIMEOUT, session.TIMEOUT), session.MAX_REPLY_BYTES)
+        return self._session.fetch(self.url, query, send, _hits)
 
 
 def _hits(reply: Any) -> list[Hit]:

@@ -4,28 +4,28 @@ import hashlib
 import json
 import time
 from collections.abc import Callable
-from http.client import HTTPException, HTTPResponse
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from uuid import uuid4
 
-from SPARQLWrapper.SPARQLExceptions import EndPointInternalError, SPARQLWrapperException
+from urllib3 import Retry
+from urllib3.exceptions import InvalidHeader, MaxRetryError
 
 from kgzsl._util.errors import KgzslError
+from kgzsl._util.http import Reply, ReplyTooLargeError, RequestError
 from kgzsl._util.paths import cache_dir
 from kgzsl._util.progress import log
 
 T = TypeVar("T")
 
-AGENT = "kgzsl"
 TIMEOUT = 130  # seconds; DBpedia itself gives up on a query after 120
-PAUSES = (1.0, 3.0, 9.0, 27.0)  # seconds before each retry
 MAX_REPLY_BYTES = 64 * 2**20
-_LONGEST_PAUSE = 120
+RETRY = Retry(  # at once, then after 6, 12 and 24 seconds
+    4, status_forcelist=[408, 429, 500, 502, 503, 504], backoff_factor=3, retry_after_max=120
+)
 _KEPT_SECONDS = 7 * 24 * 3600
-_PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
 RESUME = "The store is unchanged. Run the command again to resume."
 
 
@@ -52,7 +52,7 @@ class Session:
         self._folder.mkdir(exist_ok=True)
 
     def fetch(
-        self, url: str, request: str, send: Callable[[], HTTPResponse], parse: Callable[[Any], T]
+        self, url: str, request: str, send: Callable[[], Reply], parse: Callable[[Any], T]
     ) -> T:
         """Parse the JSON reply to a request. `url` and `request` identify it in the cache."""
         path = self._folder / hashlib.sha256(f"{url}\n{request}".encode()).hexdigest()
@@ -60,17 +60,21 @@ class Session:
         if path.exists() and time.time() - path.stat().st_mtime < _KEPT_SECONDS:
             self.resumed += 1
             return parse(json.loads(path.read_bytes()))
-        pauses = iter(PAUSES)
+        retry = RETRY
         while True:
             self.requests += 1
             try:
-                body = _read(url, send)
+                body = send().checked().body
                 result = parse(json.loads(body))
                 break
-            except (OSError, HTTPException, SPARQLWrapperException) as error:
-                _wait(url, error, next(pauses, None))
+            except ReplyTooLargeError as error:
+                raise ServiceError(
+                    url, f"sent a reply of over {MAX_REPLY_BYTES:,} bytes"
+                ) from error
+            except RequestError as error:
+                retry = _wait(url, error, retry)
             except (ValueError, LookupError, TypeError, AttributeError):
-                _wait(url, ValueError("a broken reply, or not the JSON wanted"), next(pauses, None))
+                retry = _wait(url, RequestError("a broken reply, or not the JSON wanted"), retry)
         draft = self._folder / uuid4().hex
         draft.write_bytes(body)
         draft.replace(path)
@@ -93,29 +97,15 @@ def web_address(url: str, option: str) -> str:
     raise KgzslError(f"{url!r} is not a web address. Give {option} a URL that starts with http.")
 
 
-def _read(url: str, send: Callable[[], HTTPResponse]) -> bytes:
-    with send() as response:
-        body = response.read(MAX_REPLY_BYTES + 1)
-    if len(body) > MAX_REPLY_BYTES:
-        raise ServiceError(url, f"sent a reply of over {MAX_REPLY_BYTES:,} bytes")
-    return body
-
-
-def _wait(url: str, error: Exception, pause: float | None) -> None:
-    """Sleep before a retry, or else give up."""
-    lines = [line for line in str(error).splitlines() if line.strip()]
-    cause = " ".join(lines)[:300] or type(error).__name__
-    if isinstance(error, HTTPError):
-        passing = error.code in _PASSING_STATUSES
-        asked = error.headers.get("Retry-After", "")
-        if pause is not None and asked.isdecimal():
-            pause = min(max(pause, int(asked)), _LONGEST_PAUSE)
-    else:
-        refused = isinstance(error, SPARQLWrapperException)
-        passing = not refused or isinstance(error, EndPointInternalError)
-    if not passing:
-        raise ServiceError(url, f"refused the request ({cause})") from error
-    if pause is None:
-        raise ServiceError(url, f"keeps failing ({cause})", f"Check the URL. {RESUME}") from error
-    log.warning("%s failed (%s). Trying again in %g s.", url, cause, pause)
-    time.sleep(pause)
+def _wait(url: str, error: RequestError, retry: Retry) -> Retry:
+    """Sleep before the next try, or else give up."""
+    if error.response and not retry.is_retry("GET", error.response.status):
+        raise ServiceError(url, f"refused the request ({error})") from error
+    try:
+        retry = retry.increment()
+    except MaxRetryError:
+        raise ServiceError(url, f"keeps failing ({error})", f"Check the URL. {RESUME}") from error
+    log.warning("%s failed (%s). Trying again.", url, error)
+    with suppress(InvalidHeader):  # a Retry-After that is no time
+        retry.sleep(error.response)
+    return retry

@@ -19,7 +19,7 @@ ROW_CAP = 100
 @pytest.fixture(autouse=True)
 def quick_and_private(monkeypatch, tmp_path):
     """No pauses, and no replies kept from another test."""
-    monkeypatch.setattr(session, "PAUSES", (0, 0))
+    monkeypatch.setattr(session, "RETRY", session.RETRY.new(total=2, backoff_factor=0))
     monkeypatch.setattr(session, "cache_dir", lambda: tmp_path)
 
 

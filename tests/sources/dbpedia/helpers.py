@@ -1,6 +1,6 @@
 """Ask an endpoint, and read links back from a store."""
 
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 from kgzsl.sources.dbpedia.endpoint import Endpoint
 from kgzsl.sources.dbpedia.session import Session
@@ -14,7 +14,7 @@ def ask(url, values, query="facts"):
 
 def relay(url, body):
     """An endpoint's reply as `serve` wants it, without its headers."""
-    with urlopen(url, body) as reply:
+    with urlopen(Request(url, body, {"Accept": "application/sparql-results+json"})) as reply:
         return 200, {}, reply.read()
 
 

@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 from pyoxigraph import NamedNode
 
 from kgzsl import KgzslError
+from kgzsl._util.http import request
 from kgzsl.sources.dbpedia import load_dbpedia, session
+from kgzsl.sources.dbpedia.session import RETRY
 from kgzsl.sources.dbpedia.titles import node_of
 from kgzsl.store.vocab import english
 from tests.sources.dbpedia.helpers import ask, linked
@@ -87,17 +89,33 @@ def test_a_passing_fault_is_retried(endpoint, proxy, fault):
     assert len(ask(proxy(endpoint, lambda n, content: n < 3 and fault(content)), ANIMALS)) == 5
 
 
-def test_retries_back_off_and_heed_retry_after(serve, monkeypatch):
-    monkeypatch.setattr(session, "PAUSES", (1, 3, 9))
-    monkeypatch.setattr(session.time, "sleep", (pauses := []).append)
+@pytest.mark.parametrize(
+    ("headers", "expected"),
+    [({}, [6, 12, 24]), ({"Retry-After": 2}, [2] * 4), ({"Retry-After": 999}, [120] * 4)],
+)
+def test_retries_back_off_and_heed_retry_after(serve, monkeypatch, headers, expected):
+    monkeypatch.setattr(session, "RETRY", RETRY)
+    monkeypatch.setattr(time, "sleep", (pauses := []).append)
     with pytest.raises(KgzslError, match=r"keeps failing \(HTTP Error 429"):
-        ask(serve(lambda *_: (429, {"Retry-After": 2}, b"")), ANIMALS)
-    assert pauses == [2, 3, 9]
+        ask(serve(lambda *_: (429, headers, b"")), ANIMALS)
+    assert pauses == expected
+
+
+def test_a_request_goes_through_the_users_proxy(serve, monkeypatch):
+    direct, proxy = (
+        serve(lambda *_: (200, {}, b"direct")),
+        serve(lambda path, _: (200, {}, path.encode())),
+    )
+    monkeypatch.setenv("http_proxy", proxy)
+    monkeypatch.setenv("no_proxy", "")
+    assert request(direct, 10, 100).body == direct.encode()
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    assert request(direct, 10, 100).body == b"direct"
 
 
 def test_a_silent_server_times_out(endpoint, proxy, monkeypatch):
     monkeypatch.setattr(session, "TIMEOUT", 1)
-    monkeypatch.setattr(session, "PAUSES", ())
+    monkeypatch.setattr(session, "RETRY", RETRY.new(total=0))
     with pytest.raises(KgzslError, match="timed out"):
         ask(proxy(endpoint, lambda *_: time.sleep(1.5)), ANIMALS)
 
