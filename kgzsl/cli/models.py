@@ -151,8 +151,8 @@ def evaluate(store: KnowledgeStore, format: str, plot: str | None, **options: An
 @click.argument("folder", metavar="DIR")
 @click.argument("output", metavar="FILE.safetensors")
 @click.option("--backbone", default=defaults.BACKBONE, show_default=True)
-@click.option("--workers", type=int, help="Spread the work over this many Ray workers.")
-@click.option("--ray", metavar="ADDRESS", help="A running Ray cluster. [default: a private one]")
+@click.option("--workers", type=int, help="Spread the work over this many processes.")
+@click.option("--ray", metavar="ADDRESS", help="Run the workers on this Ray cluster.")
 @device_option
 def embed(**options: Any) -> None:
     """Save the features of a folder of class folders, for `train`, `evaluate` and `predict`."""

@@ -1,14 +1,13 @@
-"""Spread the work of `embed` over Ray Data's workers."""
+"""Spread the work of `embed` over the workers of a running Ray cluster."""
 
 import json
 import logging
-import os
+import sys
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from safetensors.torch import load, save
 
@@ -20,22 +19,20 @@ from kgzsl.encoders.backbones import load_encoder
 from kgzsl.encoders.batches import Batch, embed_at_once
 
 _WAVE = 500  # parts for each worker that Ray is handed at a time, and so holds in memory
-_PRIVATE = {
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system, this keeps Ray to the loopback
-    "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_worker_niceness": "0",  # or else any other work on the machine starves the workers
-}
 
 
-def check_cluster(workers: int | None, address: str | None, device: str) -> None:
-    if workers and device not in ("auto", "cpu", "cuda"):
-        raise KgzslError("Ray chooses each worker's GPU. Give --device auto, cpu or cuda.")
-    if workers is None and address:
-        raise KgzslError("--ray needs the number of workers to start there. Add --workers N.")
-    if workers is not None and workers < 1:
-        raise KgzslError(f"Cannot embed with {workers} workers. Give a positive number.")
-    if workers and not find_spec("ray"):
-        raise KgzslError("--workers needs Ray. Install it with: pip install 'ray[data]'")
+def has_cluster(address: str | None) -> bool:
+    """Whether there is a running cluster to use: at `address`, or one that the caller has joined.
+
+    kgzsl starts none, as Ray's address `local` would: a new cluster asks cloud metadata services
+    where it runs, and no option prevents that.
+    """
+    if address and address != "local":
+        if not find_spec("ray"):
+            raise KgzslError("--ray needs Ray. Install it with: pip install 'ray[data]'")
+        return True
+    ray = sys.modules.get("ray")
+    return bool(ray and ray.is_initialized())
 
 
 def on_cluster(
@@ -43,7 +40,7 @@ def on_cluster(
 ) -> Generator[tuple[str, Batch[Path]], None, None]:
     """Each part's features, in any order. Ray restarts a dead worker and repeats its task."""
     tasks = ({"name": name, "photos": _packed(paths)} for name, paths in parts)
-    with _connected(address, workers) as ray:
+    with _connected(address) as ray:
         ray.data.DataContext.get_current().enable_progress_bars = False
         for wave in batched(tasks, _WAVE * workers):
             encoded = ray.data.from_items(wave, override_num_blocks=len(wave)).map(
@@ -97,31 +94,18 @@ def _share(resources: dict[str, float], device: str, workers: int) -> dict[str, 
 
 
 @contextmanager
-def _connected(address: str | None, workers: int) -> Iterator[Any]:
-    """Ray, on the cluster that the caller has joined, or at `address`, or else on a private one."""
-    with patch.dict(os.environ, {} if address else _PRIVATE):
-        import ray
+def _connected(address: str | None) -> Iterator[Any]:
+    """Ray, on the cluster that the caller has joined, or else on the one at `address`."""
+    import ray
 
-        if ray.is_initialized():
-            yield ray
-            return
-        try:
-            if address:
-                ray.init(address, logging_level=logging.WARNING)
-            else:
-                # Even with the dashboard off, its process would ask cloud metadata services
-                # where it runs. No option prevents that, so the process is not started.
-                with patch("ray._private.node.Node.start_api_server"):
-                    cores = max(workers, os.cpu_count() or 1)
-                    ray.init(
-                        "local",
-                        num_cpus=cores,
-                        include_dashboard=False,
-                        logging_level=logging.WARNING,
-                    )
-        except (ConnectionError, ValueError) as error:
-            raise KgzslError(f"Could not reach Ray ({error}). Check --ray.") from error
-        try:
-            yield ray
-        finally:
-            ray.shutdown()
+    if ray.is_initialized():
+        yield ray
+        return
+    try:
+        ray.init(address, logging_level=logging.WARNING)
+    except (ConnectionError, ValueError) as error:
+        raise KgzslError(f"Could not reach Ray ({error}). Check --ray.") from error
+    try:
+        yield ray
+    finally:
+        ray.shutdown()

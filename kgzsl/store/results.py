@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -85,7 +84,7 @@ class QueryResult:
             case "csv":
                 return csv_text(self.columns, [row.values() for row in self.rows])
             case "json":
-                return json.dumps(self._w3c_json(), ensure_ascii=False, indent=1)
+                return self._w3c_json()
             case "turtle":
                 return rdf_text(self._graph(), "turtle")
         raise unknown_format(str(format), "table, csv, json or turtle")
@@ -97,14 +96,13 @@ class QueryResult:
             )
         return self._triples
 
-    def _w3c_json(self) -> dict[str, Any]:
-        if self._answer is not None:
-            return {"head": {}, "boolean": self._answer}
-        bindings = [
-            {name: _json(term) for name, term in zip(self.columns, row, strict=True) if term}
-            for row in self._terms
-        ]
-        return {"head": {"vars": self.columns}, "results": {"bindings": bindings}}
+    def _w3c_json(self) -> str:
+        """Oxigraph writes only results of its own, and these rows become that by way of TSV."""
+        lines = [[f"?{name}" for name in self.columns], *(map(_tsv, row) for row in self._terms)]
+        tsv = "".join("\t".join(line) + "\n" for line in lines)
+        text = tsv if self._answer is None else str(self._answer).lower()
+        results = ox.parse_query_results(text, ox.QueryResultsFormat.TSV)
+        return (results.serialize(format=ox.QueryResultsFormat.JSON) or b"").decode()
 
 
 def to_python(term: Term | None) -> Any:
@@ -137,13 +135,5 @@ def _short(term: Term | None) -> str:
     return term.value if isinstance(term, ox.NamedNode | ox.Literal) else str(term or "")
 
 
-def _json(term: Term) -> dict[str, Any]:
-    if isinstance(term, ox.Triple):
-        parts = zip(["subject", "predicate", "object"], map(_json, term), strict=True)
-        return {"type": "triple", "value": dict(parts)}
-    if not isinstance(term, ox.Literal):
-        return {"type": "uri" if isinstance(term, ox.NamedNode) else "bnode", "value": term.value}
-    literal = {"type": "literal", "value": term.value}
-    if term.language:
-        return literal | {"xml:lang": term.language}
-    return literal if term.datatype == XSD.string else literal | {"datatype": term.datatype.value}
+def _tsv(term: Term | None) -> str:
+    return f"<<( {term} )>>" if isinstance(term, ox.Triple) else str(term or "")
