@@ -1,4 +1,4 @@
-"""`embed` with two workers: as processes, and on a real Ray cluster that listens on the loopback alone."""
+"""`embed` with two workers: as processes, and on a real Ray cluster on the loopback."""
 
 import os
 import subprocess

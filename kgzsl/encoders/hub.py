@@ -4,9 +4,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from huggingface_hub import snapshot_download
+from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from kgzsl._util.errors import KgzslError
-from kgzsl._util.progress import log
+from kgzsl._util.progress import is_watched, log
 
 _SETTINGS = ["*.json", "*.txt", "*.model"]  # no code, and no pickle
 _WEIGHTS = ["*.safetensors"]
@@ -19,6 +20,8 @@ def model_folder(name: str) -> Path:
         if any(folder.glob("*.safetensors")):  # which come last, so the rest is there too
             return folder
     log.info("Downloading %s from huggingface.co", name)
+    if not is_watched():
+        disable_progress_bars()
     try:
         _snapshot(name, _SETTINGS)
         return _snapshot(name, _WEIGHTS)
