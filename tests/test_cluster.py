@@ -117,7 +117,6 @@ def test_another_process_joins_a_running_cluster_by_its_address(ray, embed, tmp_
     command = [sys.executable, "-m", "kgzsl", "embed", tmp_path / "photos", output, *options]
     done = subprocess.run(command, capture_output=True, check=False)
     assert b"broken.jpg" in done.stderr
-    print(done.stderr.decode(), done.stdout.decode())
     assert b"\r" not in done.stdout + done.stderr  # as a progress bar would write
     assert_same(load_file(output), embed("alone"))
 

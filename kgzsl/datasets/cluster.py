@@ -42,6 +42,7 @@ def on_cluster(
     tasks = ({"name": name, "photos": _packed(paths)} for name, paths in parts)
     with _connected(address) as ray:
         ray.data.DataContext.get_current().enable_progress_bars = False
+        logging.getLogger("ray.data").setLevel(logging.ERROR)  # it logs to standard output
         for wave in batched(tasks, _WAVE * workers):
             encoded = ray.data.from_items(wave, override_num_blocks=len(wave)).map(
                 _Encoder,
