@@ -29,6 +29,11 @@ def _pipeline() -> Any:
     return nlp
 
 
+def parse(text: str) -> Any:
+    """spaCy's reading of one text, with its syntax."""
+    return _pipeline()(text, disable=["ner", "textrank"])
+
+
 def analyse(
     described: Sequence[tuple[str, list[str]]],
 ) -> Iterator[tuple[list[Wording], list[Keyword]]]:

@@ -6,6 +6,8 @@ from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 import kgzsl
+from kgzsl._util.errors import KgzslError
+from kgzsl.adding.sentence import name_and_description, parents_in
 from kgzsl.web.server.parameters import Current, Served, classes_in, current
 from kgzsl.web.server.routes.photos import MEDIA_TYPES, Json
 
@@ -17,12 +19,27 @@ Text = Annotated[str, Field(max_length=5000)]
 
 
 class NewClass(BaseModel):
+    """A `sentence` gives the name and the description, and a description can give the parent."""
+
     model_config = ConfigDict(extra="forbid")
 
-    name: Name
+    sentence: Annotated[Text, Field(examples=["An okapi is a giraffe with striped legs."])] = ""
+    name: Annotated[str, Field(max_length=500)] = ""
     parents: Names = []
     description: Text = ""
     attributes: Names = []
+
+
+class Changes(BaseModel):
+    """The name, parents and description replace the class's own. The attributes add to them."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: Name | None = None
+    parents: Names = []
+    description: Text | None = None
+    attributes: Names = []
+    lacks: Annotated[Names, Field(alias="not")] = []
 
 
 @router.get("/classes")
@@ -46,17 +63,53 @@ def one_class(name: str, state: Current) -> Json:
 @router.post("/classes", status_code=201)
 def add(new: NewClass, workspace: Served) -> Json:
     """Add a class, which the run can use at once."""
+    if new.sentence and (new.name or new.description):
+        raise KgzslError("A sentence gives the name and the description. Leave those out.")
+    name, text = name_and_description(new.sentence) if new.sentence else (new.name, new.description)
     with workspace.writing() as store:
         state = current(workspace)
+        parents = list(map(state.find, new.parents))
+        if not (parents or state.store.classes.called(name)):
+            parents = parents_in(text, state.find)
         ref = kgzsl.add(
             store,
-            new.name,
-            parent=[state.find(parent).iri for parent in new.parents],
-            description=new.description,
+            name,
+            parent=[parent.iri for parent in parents],
+            description=text,
             attributes=new.attributes,
             run=state.run,
         )
         return current(workspace).catalogue.details(ref)
+
+
+@router.patch("/classes/{name:path}")
+def edit(name: str, changes: Changes, workspace: Served) -> Json:
+    """Correct a class, as `kgzsl edit` does. The answer is the edit, which can be undone."""
+    with workspace.writing() as store:
+        state, given = current(workspace), changes.model_dump(exclude={"parents"})
+        made = kgzsl.edit(store, state.find(name), parent=changes.parents, run=state.run, **given)
+    return made.to_dict()
+
+
+@router.delete("/classes/{name:path}")
+def remove(name: str, workspace: Served) -> list[str]:
+    """Remove a class, and name all that went. One from a loaded source goes by an edit."""
+    with workspace.writing() as store:
+        state = current(workspace)
+        return kgzsl.remove(store, state.find(name).iri, run=state.run)
+
+
+@router.get("/edits")
+def edits(state: Current, name: Annotated[str | None, Query(alias="class")] = None) -> list[Json]:
+    """What `kgzsl edits` prints: the edits of one class, or of all."""
+    return [edit.to_dict() for edit in kgzsl.edits(state.store, name)]
+
+
+@router.delete("/edits/{number}")
+def undo(number: int, workspace: Served) -> Json:
+    """Undo an edit."""
+    with workspace.writing() as store:
+        return kgzsl.undo(store, number, run=current(workspace).run).to_dict()
 
 
 @router.get("/explain")
