@@ -1,6 +1,6 @@
 """The triples behind sentences, with readable labels and the sources that hold them."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any, Generic, TypeVar
 
 from pyoxigraph import Literal, NamedNode, Triple
@@ -37,8 +37,11 @@ class Citations:
         self._store = store
         self._triples: Numbering[Triple] = Numbering()
 
+    def numbers(self, triples: Iterable[Triple]) -> list[int]:
+        return [self._triples[triple] for triple in triples]
+
     def sentence(self, sentence: Sentence) -> dict[str, Any]:
-        numbers = [self._triples[triple] for triple in sentence.triples]
+        numbers = self.numbers(sentence.triples)
         return {"kind": sentence.kind, "text": sentence.text, "triples": numbers}
 
     def tables(self) -> dict[str, Any]:

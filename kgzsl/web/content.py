@@ -1,19 +1,20 @@
 """The data that the page's script draws from. `docs/report.md` describes its keys."""
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from pyoxigraph import NamedNode
 
 from kgzsl.classify.metrics import Evaluation
-from kgzsl.classify.results import Contribution, Guess, Prediction, Reasons, percent
+from kgzsl.classify.results import Contribution, Guess, Observation, Prediction, Reasons, percent
 from kgzsl.explain import Explanation
 from kgzsl.store import ClassRef, Imsc, KnowledgeStore, Run
 from kgzsl.store.vocab import class_id
 from kgzsl.web.citations import Citations, Numbering
-from kgzsl.web.tree import Trees
+from kgzsl.web.tree import Branch, Trees
 
 if TYPE_CHECKING:
     from kgzsl.encoders.photos import Photo
@@ -38,26 +39,36 @@ class Content:
         explanations: Sequence[Explanation],
         predictions: Sequence[Prediction],
         evaluation: Evaluation | None,
+        classes: Iterable[NamedNode] = (),
     ) -> Json:
+        """`classes` are listed even if no result mentions them."""
         results = {
             "explanations": [self._explanation(each) for each in explanations],
             "photos": [self._photo(each) for each in predictions],
             "evaluation": evaluation and self._evaluation(evaluation),
         }
-        classes = [self._class(node) for node in self._numbers]
-        return {**results, "classes": classes, **self._citations.tables()}
+        nodes = list(dict.fromkeys([*self._numbers, *classes]))
+        self._store.classes.lookups.expect(nodes)
+        uses = Counter(self._store.classes.label(node).casefold() for node in nodes)
+        listed = [self._class(node, uses) for node in nodes]
+        return {**results, "classes": listed, **self._citations.tables()}
 
     def _number(self, ref: ClassRef) -> int:
         return self._numbers[ref.node]
 
-    def _class(self, node: NamedNode) -> Json:
-        label, *synonyms = self._store.classes.names(node)
+    def _class(self, node: NamedNode, uses: Counter[str]) -> Json:
+        """A class whose label has other `uses` is told apart by its parents."""
+        classes = self._store.classes
+        label, *synonyms = classes.names(node)
+        parents = classes.parents(node) if uses[label.casefold()] > 1 else ()
         return {
             "id": class_id(node),
             "label": label,
+            "qualifier": ", ".join(map(classes.label, parents)),
             "synonyms": synonyms,
-            "gloss": self._store.classes.gloss(node),
+            "gloss": classes.gloss(node),
             "seen": bool(self._run and self._run.is_seen(node)),
+            "unseen": bool(self._run and node in self._run.classes and not self._run.is_seen(node)),
         }
 
     def _explanation(self, explanation: Explanation) -> Json:
@@ -71,20 +82,29 @@ class Content:
         return {
             "class": self._number(ref),
             "imscs": [[self._number(imsc.ref), imsc.weight] for imsc in imscs],
-            "tree": [[self._numbers[each.node], each.depth, each.skipped] for each in tree],
+            "tree": [self._branch(each) for each in tree],
         }
+
+    def _branch(self, branch: Branch) -> list[int]:
+        return [self._numbers[branch.node], branch.depth, branch.skipped]
 
     def _photo(self, prediction: Prediction) -> Json:
         reasons, best = prediction.reasons, prediction.guesses[0].member
         imscs = self._run.imscs(best.node) if self._run else []
+        answer, probabilities = prediction.answer, prediction.probabilities
+        members = [each.ref.node for each in [*prediction.guesses, answer] if each]
+        tree = self._trees.above(members, probabilities) if answer else []
         jpeg = (reasons and reasons.picture) or _thumbnail(prediction.photo)
         return {
             "name": "/".join(prediction.image.parts[-2:]),  # the page is for passing on
             "picture": f"data:image/jpeg;base64,{b64encode(jpeg).decode()}",
             "guesses": [self._guess(guess) for guess in prediction.guesses],
             "runnerUp": prediction.runner_up and self._guess(prediction.runner_up),
+            "probabilities": [[*self._branch(each), probabilities[each.node]] for each in tree],
             "answer": prediction.verdict,
+            "answered": self._numbers.get(answer.ref.node) if answer else None,
             "status": prediction.status,
+            "among": prediction.among,
             "family": self._family(best, imscs) if imscs else None,
             "reasons": reasons and self._reasons(reasons),
         }
@@ -92,18 +112,31 @@ class Content:
     def _guess(self, guess: Guess) -> Json:
         return {
             "class": self._number(guess.ref),
+            "member": self._number(guess.member),
             "score": guess.score,
             "probability": percent(guess.probability),
         }
 
     def _reasons(self, reasons: Reasons) -> Json:
         return {
+            "summary": [sentence.text for sentence in reasons.summary],
+            "traits": [self._trait(each) for each in reasons.observations],
+            "checked": [self._citations.sentence(sentence) for sentence in reasons.checked],
             "contributions": [self._part(part) for part in reasons.contributions],
             "remainder": reasons.remainder,
             "differences": [self._part(part) for part in reasons.differences],
             "otherDifferences": reasons.other_differences,
             "measured": [sentence.text for sentence in reasons.measured],
             "known": [self._citations.sentence(sentence) for sentence in reasons.known],
+        }
+
+    def _trait(self, observation: Observation) -> Json:
+        return {
+            "trait": observation.trait,
+            "class": self._number(observation.ref),
+            "verdict": observation.verdict,
+            "triples": self._citations.numbers(observation.triples),
+            "heat": observation.heat,
         }
 
     def _part(self, part: Contribution) -> Json:

@@ -58,7 +58,15 @@ def report(
         )
     unseen = None if refs is None else [ref for ref in refs if not trained.is_seen(ref.node)]
     explanations = explain(store, unseen, run=run, templates=templates)
-    return Report(store, explanations, predictions, evaluation, run=trained, templates=templates)
+    return Report(
+        store,
+        explanations,
+        predictions,
+        evaluation,
+        classes=refs or (),
+        run=trained,
+        templates=templates,
+    )
 
 
 def splits_scores(run: Run) -> bool:

@@ -11,13 +11,16 @@ from kgzsl.classify.metrics import Evaluation
 from kgzsl.classify.results import Predictions
 from kgzsl.explain import Explanation
 from kgzsl.explain.wording import Templates
-from kgzsl.store import KnowledgeStore, Run
+from kgzsl.store import ClassRef, KnowledgeStore, Run
 from kgzsl.store.overwriting import check_output
 from kgzsl.web.content import Content
 
 
 class Report:
-    """Results from `store` as one HTML page, which needs no other file and no network."""
+    """Results from `store` as one HTML page, which needs no other file and no network.
+
+    `classes` can be looked up in it even if no result mentions them.
+    """
 
     def __init__(
         self,
@@ -26,6 +29,7 @@ class Report:
         predictions: Predictions | None = None,
         evaluation: Evaluation | None = None,
         *,
+        classes: Sequence[ClassRef] = (),
         run: Run | None = None,
         templates: StrPath | None = None,
     ) -> None:
@@ -39,6 +43,9 @@ class Report:
         elif not run and explanations and explanations[0].run:
             run = Run(self._store, explanations[0].run, quiet=True)
         self.run = run
+        self._classes = [ref.node for ref in classes]
+        if run and len(explanations) >= len(run.unseen):  # it is a report on the whole run
+            self._classes += run.seen
 
     @property
     def unreadable(self) -> list[str]:
@@ -49,7 +56,9 @@ class Report:
     @cached_property
     def html(self) -> str:
         content = Content(self._store, self.run)
-        data = content.data(self.explanations, self.predictions or (), self.evaluation)
+        data = content.data(
+            self.explanations, self.predictions or (), self.evaluation, self._classes
+        )
         return self._templates.render(
             "report/page.html", data=data, run=self.run, unreadable=len(self.unreadable)
         )

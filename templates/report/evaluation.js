@@ -1,7 +1,7 @@
 // The figures of an evaluation.
 
 function evaluationView() {
-  const result = data.evaluation;
+  const result = report.evaluation;
   const share = (name, to, tone) => ({ name, to, text: percent(to), tone });
   const headline = (figure, meaning) => html("div", {}, html("dt", {}, meaning), html("dd", {}, percent(figure)));
   const hits = Object.entries(result.hit_at).map(([k, hit]) => share(`Hit@${k}`, hit, "total"));
