@@ -4,6 +4,9 @@ import { html, redraw } from "./dom.js";
 import { searchList } from "./list.js";
 import { addressOf, article, inPlace } from "./router.js";
 
+export const missing = (heading, ...advice) => ({ title: "Not found", content: [html("h1", {}, heading), advice] });
+const refusal = (error) => missing("This cannot be shown", html("p", { class: "prose" }, error.message));
+
 // `open(id)` gives the { title, content } of an item, now or later, and `home()` what stands there with none chosen.
 // The other options are the list's.
 export function browser({ name, open, home, ...options }) {
@@ -14,10 +17,12 @@ export function browser({ name, open, home, ...options }) {
   let chosen, latest;
 
   async function draw(keep = (change) => change()) {
-    const asked = (latest = Promise.resolve(chosen ? open(chosen) : home()));
+    const asked = (latest = Promise.resolve(chosen ? open(chosen) : home()).catch(refusal));
     const { title, content } = await asked;
     if (asked === latest) {
+      const hadFocus = detail.contains(document.activeElement);
       keep(() => redraw(detail, chosen && back(), content));
+      if (hadFocus) detail.focus({ preventScroll: true });
       detail.ariaBusy = null;
     }
     return title;

@@ -49,7 +49,7 @@ export function searchList({ name, find, entry, onenter }) {
     return asked;
   }
 
-  function searchFor(query) {
+  function searchFor(query = input.value) {
     input.value = query;
     scroller.scrollTop = scrolled = 0;
     return refresh(PAGE);
@@ -66,7 +66,7 @@ export function searchList({ name, find, entry, onenter }) {
     (to < 0 ? input : (all[to] ?? (more.hidden ? all.at(-1) : more)))?.focus();
   }
 
-  input.addEventListener("input", () => searchFor(input.value));
+  input.addEventListener("input", () => searchFor());
   input.addEventListener("keydown", async (event) => {
     if (event.key !== "Enter") return;
     await latest;

@@ -18,5 +18,3 @@ const among = (items) => (query, count) => {
   const summary = `${found.length.toLocaleString("en")} of ${items.length.toLocaleString("en")}`;
   return { items: found.slice(0, count), total: found.length, summary };
 };
-
-const missing = (title, ...advice) => ({ title: "Not found", content: [html("h1", {}, title), advice] });
