@@ -11,6 +11,7 @@ from fastapi_offline import FastAPIOffline
 
 from kgzsl._util.paths import TEMPLATES
 from kgzsl.store import KnowledgeStore
+from kgzsl.web.server import views
 from kgzsl.web.server.album import Album
 from kgzsl.web.server.guard import Guard
 from kgzsl.web.server.limits import Limits
@@ -22,7 +23,7 @@ from kgzsl.web.server.routes import store as store_routes
 from kgzsl.web.server.workspace import Workspace
 
 _API = [store_routes.router, photos.router, examples.router, classes.router]
-_ROUTERS = [queries.router]  # which take any parameter, as SPARQL clients add their own
+_ROUTERS = [queries.router, views.router]  # these take any parameter, as SPARQL clients add some
 _DESCRIPTION = (
     "Classify photos, see why, and correct it. A class is given by its name, WordNet id or IRI. "
     f"A refusal has its cause in `detail`, and notices come in the header `{NOTICES_HEADER}`."
