@@ -18,6 +18,8 @@ from kgzsl.classify.reasons import Reasoner
 from kgzsl.classify.results import Answer, Guess, Prediction, Predictions
 from kgzsl.classify.sorting import Pile
 from kgzsl.encoders.backbones import load_encoder
+from kgzsl.encoders.batches import View, frame_of
+from kgzsl.encoders.photos import Photo
 from kgzsl.encoders.protocol import Encoder
 from kgzsl.explain.wording import Templates
 from kgzsl.store import ClassRef, KnowledgeStore, Run
@@ -94,7 +96,7 @@ class Classifier:
         pile = Pile(sort_into, self.run.store) if sort_into else None
         broken = [] if unreadable is None else unreadable
         check = pile.check if pile else None
-        for batch in encode(photos, self.run.backbone, self.device, broken, check):
+        for batch in encode(photos, self.run.backbone, self.device, broken, check, explain):
             for prediction in self.decide(batch, top=top, explain=explain):
                 if pile:
                     pile.add(prediction)
@@ -104,23 +106,11 @@ class Classifier:
         self, batch: Encoded, *, top: int, explain: bool, confidence: float | None = None
     ) -> Iterator[Prediction]:
         """Classify photos that are encoded already, at its own confidence or at another."""
-        reasoner = self._reasoner if explain else None
-        decided = self.decider(batch.features)
-        for row, (name, photo) in enumerate(zip(batch.names, batch.photos, strict=True)):
-            guesses = self._guesses(decided, row, max(top, 2))
-            answer = self.answer(decided, row, confidence or self.confidence)
-            if answer and answer.is_broad:
-                answer = replace(answer, perhaps=self._perhaps(answer, guesses))
-            runner_up = next(iter(guesses[1:]), None)
-            prediction = Prediction(
-                name, guesses[:top], runner_up, answer, photo=photo,
-                among=len(self.candidates.choices),
-                probabilities=self._along(decided, row, guesses[:top], answer),
-            )  # fmt: skip
-            if reasoner:
-                reasons = reasoner.reasons(prediction, batch.features[row])
-                prediction = replace(prediction, reasons=reasons)
-            yield prediction
+        predictions = self._decide(batch, top, confidence or self.confidence)
+        if not explain:
+            return predictions
+        views = batch.views or [photo and self._view(photo) for photo in batch.photos]
+        return self._reasoner(list(predictions), batch.features, views)
 
     def answer(self, decided: Decisions, row: int, confidence: float) -> Answer | None:
         if decided.is_none[row]:
@@ -135,7 +125,29 @@ class Classifier:
 
     @cached_property
     def _reasoner(self) -> Reasoner:
-        return Reasoner(self.run, self.decider.scorer, lambda: self.encoder, self.templates)
+        return Reasoner(
+            self.run, self.hierarchy, self.candidates, self.decider.scorer,
+            self.templates, self.device,
+        )  # fmt: skip
+
+    def _view(self, photo: Photo) -> View:
+        frame = frame_of(self.encoder, photo)
+        ((_, cells),) = self.encoder.encode_cells([frame])
+        return View(frame, cells)
+
+    def _decide(self, batch: Encoded, top: int, confidence: float) -> Iterator[Prediction]:
+        decided = self.decider(batch.features)
+        for row, (name, photo) in enumerate(zip(batch.names, batch.photos, strict=True)):
+            guesses = self._guesses(decided, row, max(top, 2))
+            answer = self.answer(decided, row, confidence)
+            if answer and answer.is_broad:
+                answer = replace(answer, perhaps=self._perhaps(answer, guesses))
+            runner_up = next(iter(guesses[1:]), None)
+            yield Prediction(
+                name, guesses[:top], runner_up, answer, photo=photo,
+                among=len(self.candidates.choices),
+                probabilities=self._along(decided, row, guesses[:top], answer),
+            )  # fmt: skip
 
     def _guesses(self, decided: Decisions, row: int, count: int) -> list[Guess]:
         """The candidates with the best scores, of which none lies under another."""
@@ -202,8 +214,8 @@ def predict(
     The candidates are `classes` (a list, or a file of names), all that lie `under` some classes,
     and those that a SPARQL `query` selects; or else all that the run knows. The answer is the most
     specific class whose probability reaches `confidence`. `explain` adds the reasons for each
-    photo's best class, and `sort_into` links the photos into a folder for each answer. For many
-    calls, make a `Classifier` once.
+    answer, with the traits that were checked in the photo, and `sort_into` links the photos into a
+    folder for each answer. For many calls, make a `Classifier` once.
     """
     classifier = Classifier(
         store, classes=classes, under=under, query=query, confidence=confidence,

@@ -1,36 +1,57 @@
-"""Explain one photo: split its score into parts, and say what the store adds."""
+"""Explain photos: what was checked in each, what made its score, and what is only known."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache, lru_cache
+from typing import Any
 
 import torch
 from PIL import Image
 from torch import Tensor
 
 from kgzsl._util.errors import KgzslError
-from kgzsl.classify.results import SEEN_CLASS, Contribution, Guess, Prediction, Reasons
+from kgzsl.classify.candidates import Candidates
+from kgzsl.classify.decision import ANYTHING
+from kgzsl.classify.hierarchy import Hierarchy
+from kgzsl.classify.resemblance import Resemblance
+from kgzsl.classify.results import (
+    SEEN,
+    Answer,
+    Guess,
+    Observation,
+    Prediction,
+    Reasons,
+    as_heat,
+    percent,
+)
+from kgzsl.classify.score_parts import ScoreSplitter, Split, apportioned, hottest
 from kgzsl.classify.scorer import Scorer
-from kgzsl.encoders.batches import frame_of
-from kgzsl.encoders.protocol import Encoder
+from kgzsl.classify.trait_checks import TraitChecker
+from kgzsl.encoders.batches import View
 from kgzsl.explain.explainer import Explainer
 from kgzsl.explain.explanation import Sentence
+from kgzsl.explain.finding import cite
+from kgzsl.explain.visible import VisibleTrait
 from kgzsl.explain.wording import Templates
-from kgzsl.model.base import ALLOWANCE, Parts
 from kgzsl.store import ClassRef, Run
 
-_MOST = 4  # seen classes that are listed
-_MIN_SHARE_OF_TOP = 0.2
-_PLACES = [
-    ["upper left", "top", "upper right"],
-    ["left", "centre", "right"],
-    ["lower left", "bottom", "lower right"],
-]
+_MOST_TRAITS = 12  # of each class, which bounds the texts to embed for a photo
+_MOST_MARKS = 2  # of each class, to settle a broad answer by
+_PAIRS_KEPT = 4096
 
 
 class Reasoner:
+    """Keeps what it has worked out for each class. Threads can share it."""
+
     def __init__(
-        self, run: Run, scorer: Scorer, encoder: Callable[[], Encoder], templates: Templates
+        self,
+        run: Run,
+        hierarchy: Hierarchy,
+        candidates: Candidates,
+        scorer: Scorer,
+        templates: Templates,
+        device: torch.device,
     ) -> None:
         if not scorer.model.splits_scores:
             raise KgzslError(
@@ -38,98 +59,160 @@ class Reasoner:
                 "with a blend or kernel run, or explain the classes of this one."
             )
         self._run = run
-        self._scorer = scorer
-        self._encoder = encoder
+        self._hierarchy = hierarchy
         self._explainer = Explainer(run.store, templates)
+        self._splitter = ScoreSplitter(run, scorer)
+        self._checker = TraitChecker(run.backbone, device, templates)
+        self._resembles = Resemblance(run, candidates)
+        self._described = cache(self._describe)
+        self._contrasted = lru_cache(_PAIRS_KEPT)(self._contrast)
 
-    def reasons(self, prediction: Prediction, features: Tensor) -> Reasons:
-        best, runner_up = prediction.guesses[0].member, prediction.runner_up
-        own = self._scorer.parts(features[None], best.node)
-        contributions, remainder = self._listed(best, own)
-        differences: list[Contribution] = []
-        other_differences, picture = 0.0, io.BytesIO()
-        if runner_up:
-            lead = own - self._scorer.parts(features[None], runner_up.member.node)
-            differences, other_differences = self._listed(best, lead)
-        if prediction.photo is not None:
-            frame = frame_of(self._encoder(), prediction.photo)
-            Image.fromarray(frame).save(picture, "JPEG", quality=85)
-            ((_, cells),) = self._encoder().encode_cells([frame])
-            contributions = self._with_heat(best, contributions, cells)
+    def __call__(
+        self, predictions: Sequence[Prediction], features: Tensor, views: Sequence[View | None]
+    ) -> Iterator[Prediction]:
+        """The predictions with their reasons. Saved features have no view."""
+        refs = dict.fromkeys(each.ref for one in predictions for each in self._contenders(one))
+        self._checker.prepare(trait for ref in refs for trait in self._traits(ref))
+        for prediction, row, view in zip(predictions, features, views, strict=True):
+            yield replace(prediction, reasons=self._reasons(prediction, row, view))
+
+    def _reasons(self, prediction: Prediction, features: Tensor, view: View | None) -> Reasons:
+        best, runner_up = prediction.guesses[0], prediction.runner_up
+        cells = view.cells if view else None
+        score = self._splitter.score(features, best.member, cells)
+        lead = runner_up and self._splitter.lead(features, best.member, runner_up.member)
+        resembles = [] if prediction.answer else self._resembles(features)
+        observations = self._observe(prediction, features, cells)
         return Reasons(
-            contributions,
-            remainder,
-            differences,
-            other_differences,
-            measured=list(self._measured(prediction, contributions, remainder, differences)),
-            known=list(self._known(best, runner_up) if prediction.answer else ()),
-            picture=picture.getvalue(),
+            *score,
+            *lead or ([], 0.0),
+            measured=list(self._measured(best, runner_up, score, lead)),
+            known=self._known(best.member, runner_up) if prediction.answer else [],
+            picture=_jpeg(view) if view else b"",
+            summary=list(self._summary(prediction, resembles)),
+            observations=observations,
+            checked=[self._checked(prediction, observations)],
+            resembles=resembles,
         )
 
-    def _listed(self, ref: ClassRef, parts: Parts) -> tuple[list[Contribution], float]:
-        """The facts' parts and the largest of the seen classes', and the sum of all others.
+    def _contenders(self, prediction: Prediction) -> list[Answer | Guess]:
+        """The answer and the two best guesses, each class once."""
+        every = [prediction.answer, prediction.guesses[0], prediction.runner_up]
+        return list({one.ref: one for one in every if one and one.ref.node != ANYTHING}.values())
 
-        A seen class is listed for the photo's likeness to it, and never for unlikeness.
-        """
-        listed = [
-            Contribution(kind, ref, round(part.item(), 4)) for kind, part in parts.facts.items()
-        ]
-        (seen,) = parts.seen
-        amounts, columns = seen.where(parts.weights > 0, 0).topk(min(_MOST, len(seen)))
-        columns = columns[(amounts > 0) & (amounts >= _MIN_SHARE_OF_TOP * amounts[:1])]
-        for column in columns.tolist():
-            source = self._run.store.classes.ref(self._run.seen[column])
-            listed.append(Contribution(SEEN_CLASS, source, round(seen[column].item(), 4)))
-        return listed, seen.index_fill(0, columns, 0).sum().item()
+    def _traits(self, ref: ClassRef) -> list[VisibleTrait]:
+        return self._explainer.visible.of(ref.node)[:_MOST_TRAITS]
 
-    def _with_heat(
-        self, ref: ClassRef, contributions: Sequence[Contribution], cells: Tensor
-    ) -> list[Contribution]:
-        parts = self._scorer.parts(cells.flatten(0, 1), ref.node)
+    def _is_under(self, one: Answer | Guess, other: Answer | Guess) -> bool:
+        return other.ref.node in self._hierarchy.above([one.ref.node])
 
-        def heat(part: Contribution) -> list[list[float]]:
-            is_seen = part.kind == SEEN_CLASS
-            own = (
-                parts.seen[:, self._run.classes[part.ref.node]]
-                if is_seen
-                else parts.facts[part.kind]
+    def _observe(
+        self, prediction: Prediction, features: Tensor, cells: Tensor | None
+    ) -> list[Observation]:
+        holders: dict[str, list[Answer | Guess]] = {}
+        traits: dict[str, VisibleTrait] = {}
+        for contender in self._contenders(prediction):
+            for trait in self._traits(contender.ref):
+                traits.setdefault(trait.key, trait)
+                others = holders.setdefault(trait.key, [])
+                if not any(self._is_under(contender, other) for other in others):
+                    others.append(contender)
+        likelihoods = {
+            trait: sum(holder.probability for holder in holders[key]) if prediction.answer else 0.0
+            for key, trait in traits.items()
+        }
+        results = self._checker.check(features, likelihoods)
+        observations = [
+            Observation(
+                trait.text, holders[key][0].ref, verdict, score, trait.triples, trait.wording
             )
-            return own.reshape(cells.shape[:2]).double().round(decimals=3).tolist()
+            for (key, trait), (verdict, score) in zip(traits.items(), results, strict=True)
+        ]
+        seen = {
+            place: asked.prompt
+            for place, trait in enumerate(traits.values())
+            if observations[place].verdict == SEEN and (asked := self._checker.question(trait))
+        }
+        if seen and cells is not None:
+            maps = self._checker.scores(cells, list(seen.values())).unbind(dim=-1)
+            for place, heat in zip(seen, maps, strict=True):
+                observations[place] = replace(observations[place], heat=as_heat(heat))
+        return observations
 
-        return [p if p.kind == ALLOWANCE else replace(p, heat=heat(p)) for p in contributions]
+    def _summary(self, prediction: Prediction, resembles: list[str]) -> Iterator[Sentence]:
+        answer, guesses = prediction.answer, [prediction.guesses[0], prediction.runner_up]
+        others = [g for g in guesses if g and not (answer and g.ref == answer.ref)]
+        if answer and not answer.is_broad:
+            others = [guess for guess in others if not self._is_under(guess, answer)]
+        refs = [each.ref for each in self._contenders(prediction)]
+        slots = {"answer": answer, "others": others, "resembles": resembles, "percent": percent}
+        yield Sentence("lead", self._word("photo-answer", refs, **slots), ())
+        if answer and answer.is_broad and prediction.runner_up:
+            yield self._settling(prediction.guesses[0].ref, prediction.runner_up.ref)
+
+    def _settling(self, first: ClassRef, second: ClassRef) -> Sentence:
+        """What to look for, to tell the two best guesses apart."""
+        visible = self._explainer.visible
+        marks = {}
+        for own, other in [(first, second), (second, first)]:
+            contrasts = [d.ours for d in visible.differences(own.node, other.node) if d.ours]
+            if found := contrasts or visible.unshared(own.node, other.node):
+                marks[own] = found[:_MOST_MARKS]
+        cited = cite(*(trait.triples for traits in marks.values() for trait in traits))
+        text = self._word("photo-settle", [first, second], marks=marks)
+        return Sentence("contrast" if cited else "caveat", text, cited)
+
+    def _checked(self, prediction: Prediction, observations: list[Observation]) -> Sentence:
+        refs = [each.ref for each in self._contenders(prediction)]
+        asked = observations if self._checker.reads_text else []
+        slots = {"observations": asked, "reads_text": self._checker.reads_text}
+        text = self._word("photo-traits", refs, backbone=self._run.backbone, **slots)
+        cited = cite(*(each.triples for each in asked))
+        return Sentence("observation" if cited else "caveat", text, cited)
 
     def _measured(
-        self,
-        prediction: Prediction,
-        contributions: list[Contribution],
-        remainder: float,
-        differences: list[Contribution],
+        self, best: Guess, runner_up: Guess | None, score: Split, lead: Split | None
     ) -> Iterator[Sentence]:
-        # The scores are those of the members, where a candidate stands for its descendants.
-        best, runner_up = (
-            g and replace(g, ref=g.member) for g in (prediction.guesses[0], prediction.runner_up)
-        )
-        refs = [part.ref for part in (best, runner_up, *contributions, *differences) if part]
-        nouns = self._explainer.nouns.distinct(list(dict.fromkeys(refs)))
-        places = [_hottest(part.heat) for part in contributions]
-        for name in ["photo-score", *(["photo-lead"] if runner_up else [])]:
-            text = self._explainer.templates.sentence(
-                name, best=best, runner_up=runner_up, nouns=nouns, remainder=remainder,
-                is_none=not prediction.answer,
-                contributions=contributions, differences=differences, places=places,
+        """The scores are those of the members, where a candidate stands for its descendants."""
+
+        def sentence(name: str, split: Split, total: float, scored: list[Guess]) -> Sentence:
+            parts, rest = split
+            *amounts, rest = apportioned([*(part.amount for part in parts), rest], total)
+            members = [replace(guess, ref=guess.member) for guess in scored]
+            text = self._word(
+                name, [each.ref for each in members] + [part.ref for part in parts],
+                best=members[0], runner_up=members[-1], total=total, remainder=rest,
+                parts=[replace(p, amount=a) for p, a in zip(parts, amounts, strict=True)],
+                hottest=hottest,
             )  # fmt: skip
-            yield Sentence("measurement", text, ())
+            return Sentence("measurement", text, ())
 
-    def _known(self, best: ClassRef, runner_up: Guess | None) -> Iterator[Sentence]:
-        if (imscs := self._run.imscs(best.node)) or self._run.facts:
-            yield from self._explainer.explain(best, imscs, self._run).sentences
-        if runner_up:
-            yield from self._explainer.contrast(best, runner_up.member)
+        yield sentence("photo-score", score, round(best.score, 2), [best])
+        if runner_up and lead:
+            gap = round(best.score, 2) - round(runner_up.score, 2)
+            yield sentence("photo-lead", lead, gap, [best, runner_up])
+
+    def _known(self, best: ClassRef, runner_up: Guess | None) -> list[Sentence]:
+        contrast = self._contrasted(best, runner_up.member) if runner_up else []
+        return list(dict.fromkeys([*self._described(best), *contrast]))
+
+    def _describe(self, ref: ClassRef) -> list[Sentence]:
+        """Without its looks where those are checked, or other look-alikes than the runner-up."""
+        imscs = self._run.imscs(ref.node)
+        if not imscs and not self._run.facts:
+            return []
+        told = {"look-alike", "contrast"} | ({"looks"} if self._checker.reads_text else set())
+        sentences = self._explainer.explain(ref, imscs, self._run).sentences
+        return [sentence for sentence in sentences if sentence.kind not in told]
+
+    def _contrast(self, best: ClassRef, runner_up: ClassRef) -> list[Sentence]:
+        return list(self._explainer.contrast(best, runner_up))
+
+    def _word(self, name: str, refs: Sequence[ClassRef], **slots: Any) -> str:
+        nouns = self._explainer.nouns.distinct(list(dict.fromkeys(refs)))
+        return self._explainer.templates.sentence(name, nouns=nouns, **slots)
 
 
-def _hottest(heat: list[list[float]]) -> str | None:
-    if not heat:
-        return None
-    cells = torch.tensor(heat)
-    row, column = divmod(int(cells.argmax()), cells.shape[1])
-    return _PLACES[int(3 * (row + 0.5) / cells.shape[0])][int(3 * (column + 0.5) / cells.shape[1])]
+def _jpeg(view: View) -> bytes:
+    Image.fromarray(view.frame).save(picture := io.BytesIO(), "JPEG", quality=85)
+    return picture.getvalue()

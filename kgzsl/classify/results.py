@@ -19,11 +19,18 @@ from kgzsl.store.results import rdflib_graph
 if TYPE_CHECKING:
     import pandas
     import rdflib
+    from torch import Tensor
 
     from kgzsl.encoders.photos import Photo
 
 SEEN_CLASS = "seen class"
 SEEN, NOT_SEEN, UNCLEAR = "seen", "not seen", "unclear"
+
+Heat = list[list[float]]  # rows of cells on `Reasons.picture`
+
+
+def as_heat(cells: Tensor) -> Heat:
+    return cells.double().round(decimals=3).tolist()
 
 
 def percent(probability: float) -> str:
@@ -77,7 +84,7 @@ class Contribution:
     ref: ClassRef  # the seen class, or else the scored one
     amount: float
     # Where in `Reasons.picture` the part comes from: rows of cells whose mean is about `amount`.
-    heat: list[list[float]] = field(default_factory=list, repr=False)
+    heat: Heat = field(default_factory=list, repr=False)
 
 
 @dataclass(frozen=True)
@@ -85,11 +92,12 @@ class Observation:
     """A visible trait that the store gives a class, and whether the photo shows it."""
 
     trait: str  # as its source words it
-    ref: ClassRef  # the best class, or else its nearest rival
+    ref: ClassRef  # the first of the answer and the two best guesses to have it
     verdict: str  # `SEEN`, `NOT_SEEN` or `UNCLEAR`
     score: float | None  # None where the model cannot tell such a trait, and was not asked
     triples: tuple[Triple, ...] = field(repr=False)  # where the store gives the class the trait
-    heat: list[list[float]] = field(default_factory=list, repr=False)  # where, if it is seen
+    wording: str = field(default="", repr=False)  # for a sentence
+    heat: Heat = field(default_factory=list, repr=False)  # the score of each cell, if it is seen
 
 
 @dataclass(frozen=True)

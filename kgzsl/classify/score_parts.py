@@ -1,0 +1,95 @@
+"""Split a photo's best score, and its lead over the runner-up, into parts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from kgzsl.classify.results import SEEN_CLASS, Contribution, Heat, as_heat
+from kgzsl.classify.scorer import Scorer
+from kgzsl.model.base import ALLOWANCE, Parts
+from kgzsl.store import ClassRef, Run
+
+_MOST = 4  # seen classes that are listed for the photo's likeness to them
+_MIN_SHARE_OF_TOP = 0.2
+_PLACES = [
+    ["upper left", "top", "upper right"],
+    ["left", "centre", "right"],
+    ["lower left", "bottom", "lower right"],
+]
+
+Split = tuple[list[Contribution], float]  # the parts that are listed, and the sum of all others
+
+
+class ScoreSplitter:
+    def __init__(self, run: Run, scorer: Scorer) -> None:
+        self._run = run
+        self._scorer = scorer
+
+    def score(self, features: Tensor, ref: ClassRef, cells: Tensor | None) -> Split:
+        """With the features of the photo's `cells`, the parts get heat maps."""
+        listed, rest = self._listed(self._scorer.parts(features[None], ref.node), [ref])
+        return listed if cells is None else self._with_heat(ref, listed, cells), rest
+
+    def lead(self, features: Tensor, best: ClassRef, runner_up: ClassRef) -> Split:
+        ours, theirs = (self._scorer.parts(features[None], ref.node) for ref in (best, runner_up))
+        return self._listed(ours - theirs, [best, runner_up])
+
+    def _listed(self, parts: Parts, scored: Sequence[ClassRef]) -> Split:
+        """The facts' parts, the `scored` classes' own photos, and the likest other seen classes.
+
+        Another seen class is listed for the photo's likeness to it, and never for unlikeness.
+        """
+        listed = [
+            Contribution(kind, scored[0], round(part.item(), 4))
+            for kind, part in parts.facts.items()
+        ]
+        (seen,) = parts.seen
+        amounts, likest = seen.where(parts.weights > 0, 0).topk(min(_MOST, len(seen)))
+        likest = likest[(amounts > 0) & (amounts >= _MIN_SHARE_OF_TOP * amounts[:1])]
+        own = [self._run.classes[ref.node] for ref in scored if self._run.is_seen(ref.node)]
+        columns = list(dict.fromkeys([*own, *likest.tolist()]))
+        for column in columns:
+            source = self._run.store.classes.ref(self._run.seen[column])
+            listed.append(Contribution(SEEN_CLASS, source, round(seen[column].item(), 4)))
+        return listed, seen.index_fill(0, torch.tensor(columns, dtype=torch.long), 0).sum().item()
+
+    def _with_heat(
+        self, ref: ClassRef, contributions: Sequence[Contribution], cells: Tensor
+    ) -> list[Contribution]:
+        parts = self._scorer.parts(cells.flatten(0, 1), ref.node)
+
+        def heat(part: Contribution) -> Heat:
+            is_seen = part.kind == SEEN_CLASS
+            own = (
+                parts.seen[:, self._run.classes[part.ref.node]]
+                if is_seen
+                else parts.facts[part.kind]
+            )
+            return as_heat(own.reshape(cells.shape[:2]))
+
+        return [p if p.kind == ALLOWANCE else replace(p, heat=heat(p)) for p in contributions]
+
+
+def hottest(heat: Heat) -> str | None:
+    """Where in the picture a heat map peaks, in words."""
+    if not heat:
+        return None
+    cells = torch.tensor(heat)
+    row, column = divmod(int(cells.argmax()), cells.shape[1])
+    return _PLACES[int(3 * (row + 0.5) / cells.shape[0])][int(3 * (column + 0.5) / cells.shape[1])]
+
+
+def apportioned(amounts: Sequence[float], total: float) -> list[float]:
+    """Amounts to two decimals that add up to a `total` of two decimals, by largest remainders.
+
+    >>> apportioned([0.334, 0.333, 0.333], 1.0)
+    [0.34, 0.33, 0.33]
+    """
+    cents = [round(100 * amount) for amount in amounts]
+    movable = [n for n, amount in enumerate(amounts) if amount] or [0]
+    while missing := round(100 * total) - sum(cents):
+        step = 1 if missing > 0 else -1
+        cents[max(movable, key=lambda n: step * (100 * amounts[n] - cents[n]))] += step
+    return [cent / 100 for cent in cents]

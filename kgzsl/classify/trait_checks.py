@@ -1,0 +1,137 @@
+"""Ask a vision-language model whether a photo shows a trait.
+
+A trait's score is how well its prompt fits the photo, in standard deviations of how well the
+general nouns' prompts fit that photo. So no other photo has a say, and backbones share one scale.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from kgzsl.classify.results import NOT_SEEN, SEEN, UNCLEAR
+from kgzsl.encoders.backbones import reads_text
+from kgzsl.encoders.texts import embed_prompts
+from kgzsl.explain.phrases import kind_of
+from kgzsl.explain.visible import VisibleTrait
+from kgzsl.explain.wording import Templates
+from kgzsl.learn.methods.blend.nouns import noun_prompts
+from kgzsl.store.facts import word_tables
+
+# Each pair is for a trait of a class that is ruled out, and of one that is certain: a look-alike's
+# traits fit fairly well whether they are there or not. They were chosen on training photos.
+_SEEN_ABOVE = (4.5, 2.4)
+_NOT_SEEN_BELOW = (1.25, 0.4)
+_MARKING_ABOVE, _MARKING_BELOW = 0.5, -0.6  # against the other colours, or against no pattern
+_FOR_FORM = 0.5  # more is asked of "a long bill", which any bill fits nearly as well
+
+_PLAIN, _PATTERNS = "plain", ("spotted", "striped")
+_NEUTRAL = {"black", "white", "grey"}  # shadows, sky and snow have these too
+
+
+@dataclass(frozen=True)
+class Question:
+    """What the model is asked about a trait."""
+
+    prompt: str
+    markings: frozenset[str]  # the colours and patterns that it names, each checked by itself too
+    names_form: bool  # whether it names a size or a shape
+
+
+class TraitChecker:
+    """Keeps the prompts that it has embedded. The text tower is loaded only for uncached ones."""
+
+    def __init__(self, backbone: str, device: torch.device, templates: Templates) -> None:
+        self.reads_text = reads_text(backbone)
+        self._backbone, self._device, self._templates = backbone, device, templates
+        self._directions: dict[str, Tensor] = {}
+        self.question = cache(self._question)
+
+    def prepare(self, traits: Iterable[VisibleTrait]) -> None:
+        """Embed the prompts of these traits together."""
+        prompts = [asked.prompt for trait in traits if (asked := self.question(trait))]
+        self._embed([*prompts, *self._marking_prompts.values()] if prompts else [])
+
+    def scores(self, features: Tensor, prompts: Sequence[str]) -> Tensor:
+        """For photos, or for cells of one: a last dimension with a score for each prompt."""
+        self._embed(prompts)
+        directions = torch.stack([self._directions[prompt] for prompt in prompts])
+        return features @ directions.T / (features @ self._nouns[1].T).std(dim=-1, keepdim=True)
+
+    def check(
+        self, features: Tensor, likelihoods: dict[VisibleTrait, float]
+    ) -> list[tuple[str, float | None]]:
+        """A verdict and a score for each trait, given how likely a class that has it is."""
+        questions = [self.question(trait) for trait in likelihoods]
+        if not (prompts := [asked.prompt for asked in questions if asked]):
+            return [(UNCLEAR, None)] * len(questions)
+        scores = dict(zip(prompts, self.scores(features, prompts).tolist(), strict=True))
+        markings = self._markings(features)
+        return [
+            (_verdict(asked, scores[asked.prompt], markings, likely), round(scores[asked.prompt], 2))
+            if asked
+            else (UNCLEAR, None)
+            for asked, likely in zip(questions, likelihoods.values(), strict=True)
+        ]
+
+    def _question(self, trait: VisibleTrait) -> Question | None:
+        """None for a kind of trait that the model cannot tell."""
+        words = set(re.findall(r"\w+", trait.wording.lower()))
+        table = word_tables()["colours"]
+        markings = frozenset(name for name in table if not words.isdisjoint(table[name].split()))
+        if not self.reads_text or not _can_tell(trait, words, markings):
+            return None
+        phrase = trait.wording.removesuffix(trait.limit).strip(' ,"“”')
+        names_form = trait.kind != "scene" and any(kind_of(w) in ("size", "shape") for w in words)
+        return Question(self._prompt(phrase, trait.is_adjective), markings, names_form)
+
+    def _markings(self, features: Tensor) -> dict[str, float]:
+        """How far each colour and pattern stands out in a photo.
+
+        The model hardly ties a colour to a part: every bird fits "a red breast" fairly well.
+        """
+        prompts = self._marking_prompts
+        fits = dict(zip(prompts, self.scores(features, [*prompts.values()]).tolist(), strict=True))
+        plain = fits.pop(_PLAIN)
+        usual = float(np.mean([fit for name, fit in fits.items() if name not in _PATTERNS]))
+        return {name: fit - (plain if name in _PATTERNS else usual) for name, fit in fits.items()}
+
+    @cached_property
+    def _marking_prompts(self) -> dict[str, str]:
+        names = [*word_tables()["colours"], _PLAIN]
+        return {name: self._prompt(f"{name} colouring") for name in names}
+
+    def _prompt(self, phrase: str, is_adjective: bool = False) -> str:
+        return self._templates.render("prompts/trait", phrase=phrase, is_adjective=is_adjective)
+
+    @cached_property
+    def _nouns(self) -> tuple[Tensor, Tensor]:
+        """The mean of the general nouns' prompts, and each one's direction from it."""
+        vectors = embed_prompts(noun_prompts(), self._backbone, self._device)
+        return vectors.mean(dim=0), normalize(vectors - vectors.mean(dim=0))
+
+    def _embed(self, prompts: Sequence[str]) -> None:
+        if new := [prompt for prompt in prompts if prompt not in self._directions]:
+            vectors = embed_prompts(new, self._backbone, self._device)
+            self._directions.update(zip(new, normalize(vectors - self._nouns[0]), strict=True))
+
+
+def _can_tell(trait: VisibleTrait, words: set[str], markings: frozenset[str]) -> bool:
+    """The model reads "no stripes" as stripes. Of adjectives, it tells colours and patterns."""
+    if trait.kind in ("inside", "size") or not words.isdisjoint(["no", "not", "non", "without"]):
+        return False
+    return not trait.is_adjective or bool(markings - _NEUTRAL)
+
+
+def _verdict(asked: Question, score: float, markings: dict[str, float], likelihood: float) -> str:
+    above, below = (np.interp(likelihood, (0, 1), ends) for ends in (_SEEN_ABOVE, _NOT_SEEN_BELOW))
+    faintest = min((markings[name] for name in asked.markings), default=np.inf)
+    if score > above + (_FOR_FORM if asked.names_form else 0) and faintest > _MARKING_ABOVE:
+        return SEEN
+    clearest = max((markings[name] for name in asked.markings), default=0.0)
+    return NOT_SEEN if score < below or clearest < _MARKING_BELOW else UNCLEAR
