@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 import torch
@@ -38,7 +38,6 @@ from kgzsl.store import ClassRef, Run
 
 _MOST_TRAITS = 12  # of each class, which bounds the texts to embed for a photo
 _MOST_MARKS = 2  # of each class, to settle a broad answer by
-_PAIRS_KEPT = 4096
 
 
 class Reasoner:
@@ -65,7 +64,6 @@ class Reasoner:
         self._checker = TraitChecker(run.backbone, device, templates)
         self._resembles = Resemblance(run, candidates)
         self._described = cache(self._describe)
-        self._contrasted = lru_cache(_PAIRS_KEPT)(self._contrast)
 
     def __call__(
         self, predictions: Sequence[Prediction], features: Tensor, views: Sequence[View | None]
@@ -193,8 +191,9 @@ class Reasoner:
             yield sentence("photo-lead", lead, gap, [best, runner_up])
 
     def _known(self, best: ClassRef, runner_up: Guess | None) -> list[Sentence]:
-        contrast = self._contrasted(best, runner_up.member) if runner_up else []
-        return list(dict.fromkeys([*self._described(best), *contrast]))
+        if self._checker.reads_text or not runner_up:  # what tells the two apart was checked
+            return [*self._described(best)]
+        return [*self._described(best), *self._explainer.contrast(best, runner_up.member)]
 
     def _describe(self, ref: ClassRef) -> list[Sentence]:
         """Without its looks where those are checked, or other look-alikes than the runner-up."""
@@ -204,9 +203,6 @@ class Reasoner:
         told = {"look-alike", "contrast"} | ({"looks"} if self._checker.reads_text else set())
         sentences = self._explainer.explain(ref, imscs, self._run).sentences
         return [sentence for sentence in sentences if sentence.kind not in told]
-
-    def _contrast(self, best: ClassRef, runner_up: ClassRef) -> list[Sentence]:
-        return list(self._explainer.contrast(best, runner_up))
 
     def _word(self, name: str, refs: Sequence[ClassRef], **slots: Any) -> str:
         nouns = self._explainer.nouns.distinct(list(dict.fromkeys(refs)))

@@ -70,10 +70,14 @@ class TraitChecker:
         questions = [self.question(trait) for trait in likelihoods]
         if not (prompts := [asked.prompt for asked in questions if asked]):
             return [(UNCLEAR, None)] * len(questions)
-        scores = dict(zip(prompts, self.scores(features, prompts).tolist(), strict=True))
+        rounded = self.scores(features, prompts).double().round(decimals=3).tolist()
+        scores = dict(zip(prompts, rounded, strict=True))
         markings = self._markings(features)
         return [
-            (_verdict(asked, scores[asked.prompt], markings, likely), round(scores[asked.prompt], 2))
+            (
+                _verdict(asked, scores[asked.prompt], markings, likely),
+                scores[asked.prompt],
+            )
             if asked
             else (UNCLEAR, None)
             for asked, likely in zip(questions, likelihoods.values(), strict=True)
