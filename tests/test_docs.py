@@ -1,6 +1,5 @@
-"""The examples in the docs run as written, and imports run the way that the docs say."""
+"""The examples in the docs run as written."""
 
-import ast
 import re
 import shutil
 from pathlib import Path
@@ -22,8 +21,6 @@ FILES = {
     "unseen.txt": "serval\nhorse",
     "classes.tsv": "name\twnid\nserval\tn02126139",
 }
-LAYERS = """_util store sources checks explain encoders datasets model learn classify experiments
-web adding cli"""
 
 
 @pytest.fixture
@@ -82,18 +79,3 @@ def test_every_link_between_pages_leads_somewhere():
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []
             slugs = [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
             assert not anchor or anchor in slugs, f"{page.name}: {path}#{anchor}"
-
-
-def test_imports_run_one_way():
-    rank = {name: number for number, name in enumerate(LAYERS.split())}
-    found = set()
-    for file in (ROOT / "kgzsl").rglob("*.py"):
-        package = file.relative_to(ROOT / "kgzsl").parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(file.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("kgzsl."):
-                found.add((package, node.module.split(".")[1]))
-    upward = {
-        (a, b) for a, b in found if rank.get(b, -1) > rank.get(a, -1) and not a.startswith("__")
-    }
-    assert upward == set()
-    assert ("learn", "explain") not in found

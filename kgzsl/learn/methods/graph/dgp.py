@@ -1,6 +1,6 @@
-"""DGP, from Kampffmeyer et al. 2019, "Rethinking knowledge graph propagation for ZSL".
+"""SGCN and DGP, from Kampffmeyer et al. 2019, "Rethinking knowledge graph propagation for ZSL".
 
-Each class is linked to all its descendants and ancestors, with a learned weight for each
+In DGP each class is linked to all its descendants and ancestors, with a learned weight for each
 distance. The paper's second stage, which fine-tunes the backbone, is left out.
 """
 
@@ -17,7 +17,7 @@ from torch import Tensor, nn
 
 from kgzsl._util.dgl import import_dgl
 from kgzsl.learn.methods.graph.layers import Encoder, linear
-from kgzsl.learn.methods.graph.network import Network
+from kgzsl.learn.methods.graph.network import Network, plain_network
 from kgzsl.learn.propagation import Mean, blocks
 from kgzsl.learn.registry import register
 from kgzsl.learn.task import Fit, Task
@@ -26,6 +26,19 @@ if TYPE_CHECKING:
     from dgl import DGLGraph
 
 _FARTHEST = 4  # this distance and all greater ones share a weight
+
+
+@register("sgcn", uses_dgl=True)
+def sgcn(
+    task: Task,
+    epochs: int = 300,
+    learning_rate: float = 1e-3,
+    weight_decay: float = 5e-4,
+    dropout: float = 0.5,
+) -> Fit:
+    """Two graph convolutions."""
+    network = plain_network(task, [2048], dropout)
+    return network.fit(epochs, learning_rate, weight_decay)
 
 
 @register("dgp", uses_dgl=True)
