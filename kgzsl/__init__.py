@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from kgzsl.adding import add, add_table, edit, edits, remove, undo
     from kgzsl.checks import check
     from kgzsl.classify.classifier import Classifier, predict
+    from kgzsl.classify.diff import diff
     from kgzsl.classify.evaluation import evaluate
     from kgzsl.datasets.embedding import embed
     from kgzsl.learn.training import train
@@ -27,6 +28,7 @@ _DEFERRED = {
     "add": "adding",
     "add_table": "adding",
     "Classifier": "classify.classifier",
+    "diff": "classify.diff",
     "edit": "adding",
     "edits": "adding",
     "undo": "adding",
@@ -55,6 +57,7 @@ __all__ = [
     "add",
     "add_table",
     "check",
+    "diff",
     "edit",
     "edits",
     "embed",

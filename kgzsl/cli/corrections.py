@@ -6,7 +6,7 @@ import click
 
 import kgzsl
 from kgzsl.cli.app import main
-from kgzsl.cli.options import format_option, run_option, with_store
+from kgzsl.cli.options import device_option, format_option, labels_option, run_option, with_store
 from kgzsl.store import KnowledgeStore
 
 
@@ -43,3 +43,20 @@ def undo(store: KnowledgeStore, number: int | None, format: str, run: str | None
     """Take back an edit by the number that `edits` shows, or else the last."""
     undone = kgzsl.undo(store, number, run=run)
     click.echo(undone.render(format) if format == "json" else f"Undone: {undone}")
+
+
+@main.command()
+@click.argument("before", metavar="[RUN]", required=False)
+@click.argument("after", metavar="[RUN]", required=False)
+@click.option("--images", metavar="DIR", help="Labelled photos, or their features, to score.")
+@labels_option
+@click.option("--top", default=10, show_default=True, help="How many of each list to show.")
+@format_option("text", "json")
+@device_option
+@with_store
+def diff(store: KnowledgeStore, format: str, **options: Any) -> None:
+    """Show how two runs differ, or what its last change did to the latest.
+
+    RUN@previous is a run before its last edit or addition, and RUN@oldest before its first.
+    """
+    click.echo(kgzsl.diff(store, **options).render(format))

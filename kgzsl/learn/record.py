@@ -11,6 +11,7 @@ from kgzsl.learn.look_alikes import look_alike_pairs
 from kgzsl.learn.task import Fit, Task
 from kgzsl.model.training_photos import class_digests
 from kgzsl.store.knowledge import Knowledge
+from kgzsl.store.run_facts import RUN_FACTS, RunFacts
 from kgzsl.store.runs import RunRecord, Setting
 from kgzsl.store.staleness import Basis
 
@@ -51,7 +52,8 @@ def record(task: Task, fit: Fit, options: Mapping[str, Setting]) -> RunRecord:
         decisive=fit.decisive,
         derivation=fit.derivation,
         model_kind=model.kind,
-        arrays={name: array.detach().cpu().numpy() for name, array in arrays.items()},
+        arrays={name: array.detach().cpu().numpy() for name, array in arrays.items()}
+        | {RUN_FACTS: RunFacts.read(task.store, [ref.node for ref in [*seen, *unseen]]).pack()},
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import torch
 from pyoxigraph import NamedNode
@@ -23,11 +23,12 @@ from kgzsl.learn.vectors import NodeVectors
 from kgzsl.model.base import Model
 from kgzsl.model.blend import BlendModel
 from kgzsl.model.mixture import MixtureModel
-from kgzsl.model.stored import load_arrays, load_model
+from kgzsl.model.stored import load_model
 from kgzsl.model.training_photos import TrainingPhotos, class_digests, example_photos
 from kgzsl.store import KnowledgeStore, Run
-from kgzsl.store.edits import read_edits
+from kgzsl.store.edits import edit_graphs, read_edits
 from kgzsl.store.graph import ClassGraph
+from kgzsl.store.run_facts import OLDEST, PREVIOUS, RUN_FACTS, RunFacts
 from kgzsl.store.runs import Setting, save_run
 from kgzsl.store.staleness import Basis
 from kgzsl.store.vocab import KG
@@ -43,8 +44,18 @@ class Trained:
 
     @classmethod
     def load(cls, run: Run) -> Self:
-        arrays = load_arrays(run)
+        stored = run.store.arrays(run.arrays_file)
+        arrays = {name: torch.from_numpy(array) for name, array in stored.items()}
         return cls(run, arrays, load_model(run, arrays))
+
+    @property
+    def states(self) -> dict[str, str | dict[str, Any]]:
+        """The earlier states that it has after its next change."""
+        state: str | dict[str, Any] = self.run.arrays_file
+        if RUN_FACTS not in self.arrays:  # as in a run of kgzsl 0.1
+            state = {name: array.numpy() for name, array in self.model.arrays().items()}
+            state[RUN_FACTS] = RunFacts.read(self.run.store, list(self.run.classes)).pack()
+        return {OLDEST: self.run.earlier.get(OLDEST, state), PREVIOUS: state}
 
     @property
     def photos(self) -> TrainingPhotos:
@@ -87,9 +98,15 @@ def refresh(
     # The sums over a removed class's photos stay, for when it returns.
     sums = {name: trained.arrays[name].numpy() for name in Moments.ARRAYS if name in trained.arrays}
     stored = replace(stored, added=extra, arrays={**stored.arrays, **sums})
+    if _sources(run.store) <= _sources(store):  # else they would keep what the user has removed
+        stored = replace(stored, earlier=trained.states)
     if is_behind and stored.basis:
         stored = replace(stored, basis=Basis.of(run).behind(stored.basis.digests))
     return save_run(store, run.name, stored, run.trained)
+
+
+def _sources(store: KnowledgeStore) -> set[NamedNode]:
+    return {row["source"] for row in store.select("store/run-sources")} - {*edit_graphs(store)}
 
 
 def _removed(store: KnowledgeStore, run: Run | None = None) -> set[NamedNode]:

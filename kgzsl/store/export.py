@@ -44,7 +44,7 @@ def export(
     content: Any = (
         _quads_with_digests(state.db, graphs)
         if syntax.supports_datasets
-        else (triple for graph in graphs for triple in _triples(state.db, graph))
+        else (t for graph in graphs for t in _triples(state.db, graph, as_edited=not chosen))
     )
     if path is None:
         ox.serialize(content, sys.stdout.buffer, syntax, prefixes=PREFIXES)
@@ -95,8 +95,9 @@ def _shares_sidecar(export: Path) -> bool:
     return plain.exists() and Path(f"{plain}.gz").exists()
 
 
-def _triples(db: ox.Store, graph: ox.NamedNode) -> list[ox.Triple]:
-    return without_paths(graph, graph_triples(db, graph))
+def _triples(db: ox.Store, graph: ox.NamedNode, as_edited: bool = False) -> list[ox.Triple]:
+    triples = graph_triples(db, graph)
+    return without_paths(graph, [t for t in triples if ox.Quad(*t) in db] if as_edited else triples)
 
 
 def _quads_with_digests(db: ox.Store, graphs: Iterable[ox.NamedNode]) -> Iterator[ox.Quad]:

@@ -18,8 +18,9 @@ from kgzsl.store.facts import chosen_facts
 from kgzsl.store.knowledge import Knowledge
 from kgzsl.store.names import ClassRef
 from kgzsl.store.results import to_python
+from kgzsl.store.run_facts import RUN_FACTS
 from kgzsl.store.staleness import Basis, stale_sources
-from kgzsl.store.transaction import provenance
+from kgzsl.store.transaction import Transaction, provenance
 from kgzsl.store.vocab import KG, PROV, RDF, RDFS, mint
 
 if TYPE_CHECKING:
@@ -85,6 +86,8 @@ class RunRecord:
     arrays: Mapping[str, NDArray[Any]]
     basis: Basis | None = None  # without one, any later load makes it stale
     added: Collection[NamedNode] = ()  # see `Run.added`
+    # See `Run.earlier`. A state is the name of a file of arrays, or else new arrays.
+    earlier: Mapping[str, str | Mapping[str, NDArray[Any]]] = field(default_factory=dict)
     look_alikes: Mapping[tuple[NamedNode, NamedNode], float] = field(default_factory=dict)
 
 
@@ -226,7 +229,19 @@ class Run:
         return {r["attribute"]: _role(r["role"], unseen, r["attribute"], r["weight"]) for r in rows}
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        return self.store.arrays(self.values(KG.arrays)[0].value)
+        """Those of its model."""
+        arrays = self.store.arrays(self.arrays_file)
+        return {name: array for name, array in arrays.items() if name != RUN_FACTS}
+
+    @property
+    def arrays_file(self) -> str:
+        return self.values(KG.arrays)[0].value
+
+    @cached_property
+    def earlier(self) -> dict[str, str]:
+        """The files of the states that it had before it followed changes, by their names."""
+        rows = self.store.select("store/run-states", run=self.node)
+        return {row["name"].value: row["file"].value for row in rows}
 
     def values(self, property: NamedNode) -> list[Any]:
         """The RDF terms that the run has for a property."""
@@ -257,11 +272,25 @@ def save_run(
         basis = record.basis or Basis.dated(store)
         about = [*provenance(run, KG.Run, name, origins, trained), *basis.triples(run)]
         arrays = Triple(run, KG.arrays, transaction.save_arrays(record.arrays))
+        for when, kept in record.earlier.items():
+            about += _state(name, when, kept, transaction)
         transaction.replace(run, [*about, arrays, *_describe(name, record)])
         store.close()  # so that the write can delete the state before it
     if earlier:
         log.warning("Replaced the earlier run %s: %s", name, earlier)
     return Run(store, name)
+
+
+def _state(
+    name: str, when: str, kept: str | Mapping[str, NDArray[Any]], transaction: Transaction
+) -> list[Triple]:
+    state = mint("run", name, "state", when)
+    file = Literal(kept) if isinstance(kept, str) else transaction.save_arrays(kept)
+    return [
+        Triple(mint("run", name), KG.earlierState, state),
+        Triple(state, KG.name, Literal(when)),
+        Triple(state, KG.arrays, file),
+    ]
 
 
 def _summary(run: Run) -> str:
