@@ -10,6 +10,7 @@ from pyoxigraph import NamedNode
 
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.traversal import grouped
+from kgzsl.store.classes import Classes
 from kgzsl.store.examples import stored_examples
 from kgzsl.store.keys import identity_key, name_key
 from kgzsl.store.names import ClassRef, closest, spellings
@@ -111,18 +112,9 @@ class Catalogue:
         return [node for node, *_ in sorted(hits, key=rank)]
 
     def _qualifier(self, node: NamedNode) -> str:
-        """The first of its parents, description and id that no namesake has too."""
         key = name_key(self._classes.label(node))
         bearers = (other for other, name in self._names.get(key, ()) if name == self._labels[other])
-        if not (namesakes := set(bearers) - {node}):
-            return ""
-        for describe in (self._parent_names, self._classes.gloss):
-            if (own := describe(node)) and own not in map(describe, namesakes):
-                return own
-        return self._classes.ref(node).id
-
-    def _parent_names(self, node: NamedNode) -> str:
-        return ", ".join(map(self._classes.label, self._classes.parents(node)))
+        return qualifier(self._classes, node, bearers)
 
     def _named(self, node: NamedNode) -> Json:
         ref = self._classes.ref(node)
@@ -157,6 +149,20 @@ class Catalogue:
                     yield row["class"], row["name"].value
 
         return grouped((name_key(name), (node, name)) for node, name in dict.fromkeys(names()))
+
+
+def qualifier(classes: Classes, node: NamedNode, bearers: Iterable[NamedNode]) -> str:
+    """The first of a class's parents, description and id that no other bearer of its name has."""
+
+    def parent_names(child: NamedNode) -> str:
+        return ", ".join(map(classes.label, classes.parents(child)))
+
+    if not (namesakes := set(bearers) - {node}):
+        return ""
+    for describe in (parent_names, classes.gloss):
+        if (own := describe(node)) and own not in map(describe, namesakes):
+            return own
+    return classes.ref(node).id
 
 
 def _closeness(key: str, name: str, own: str) -> int:

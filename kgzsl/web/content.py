@@ -1,17 +1,18 @@
 """The data that the page's script draws from. `docs/report.md` describes its keys."""
 
 from base64 import b64encode
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from pyoxigraph import NamedNode
 
+from kgzsl._util.traversal import grouped
 from kgzsl.classify.metrics import Evaluation
 from kgzsl.classify.results import Contribution, Guess, Observation, Prediction, Reasons, percent
 from kgzsl.explain import Explanation
 from kgzsl.store import ClassRef, Imsc, KnowledgeStore, Run
+from kgzsl.store.catalogue import qualifier
 from kgzsl.store.vocab import class_id
 from kgzsl.web.citations import Citations, Numbering
 from kgzsl.web.tree import Branch, Trees
@@ -49,22 +50,21 @@ class Content:
         }
         nodes = list(dict.fromkeys([*self._numbers, *classes]))
         self._store.classes.lookups.expect(nodes)
-        uses = Counter(self._store.classes.label(node).casefold() for node in nodes)
-        listed = [self._class(node, uses) for node in nodes]
+        names = {node: self._store.classes.label(node).casefold() for node in nodes}
+        bearers = grouped((name, node) for node, name in names.items())
+        listed = [self._class(node, bearers[name]) for node, name in names.items()]
         return {**results, "classes": listed, **self._citations.tables()}
 
     def _number(self, ref: ClassRef) -> int:
         return self._numbers[ref.node]
 
-    def _class(self, node: NamedNode, uses: Counter[str]) -> Json:
-        """A class whose label has other `uses` is told apart by its parents."""
+    def _class(self, node: NamedNode, namesakes: list[NamedNode]) -> Json:
         classes = self._store.classes
         label, *synonyms = classes.names(node)
-        parents = classes.parents(node) if uses[label.casefold()] > 1 else ()
         return {
             "id": class_id(node),
             "label": label,
-            "qualifier": ", ".join(map(classes.label, parents)),
+            "qualifier": qualifier(classes, node, namesakes),
             "synonyms": synonyms,
             "gloss": classes.gloss(node),
             "seen": bool(self._run and self._run.is_seen(node)),
