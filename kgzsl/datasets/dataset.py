@@ -18,6 +18,8 @@ from kgzsl.store.names import name_key
 
 Purpose = Literal["train", "test"]
 
+UNLABELLED = ""  # the one name of photos that have no labels
+
 
 class Dataset(ABC):
     """Photos or their features, each under the name of a class as the data spells it."""

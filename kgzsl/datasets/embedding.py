@@ -1,4 +1,4 @@
-"""Compute the features of labelled photos once, and save them."""
+"""Compute the features of photos once, and save them."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -12,8 +12,8 @@ from kgzsl._util.errors import KgzslError
 from kgzsl._util.local_files import locate
 from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import log, track
+from kgzsl.datasets import open_photos
 from kgzsl.datasets.cluster import has_cluster, on_cluster
-from kgzsl.datasets.folders import PhotoFolders
 from kgzsl.datasets.parts import Parts, is_embedding
 from kgzsl.datasets.processes import in_processes
 from kgzsl.encoders.backbones import full_name, load_encoder
@@ -43,7 +43,9 @@ def embed(
     workers: int | None = None,
     ray: str | None = None,
 ) -> Embedding:
-    """Save the features of a folder of class folders as safetensors, tagged with the backbone.
+    """Save the features of photos as safetensors, tagged with the backbone.
+
+    `folder` has a folder for each class, or unlabelled photos, or is a table or COCO file.
 
     Rows go to disk as they are computed, and an interrupted call resumes where it stopped.
     `workers` spreads the work over that many processes: on this machine, or on the Ray cluster at
@@ -54,10 +56,8 @@ def embed(
     output = Path(output)
     if output.suffix != ".safetensors" or output.is_dir() or not output.parent.is_dir():
         raise KgzslError(f"Cannot write {output}. Give a .safetensors file in an existing folder.")
-    if not Path(folder).is_dir():
-        raise KgzslError(f"{folder} is not a folder. Give one that has a folder for each class.")
     check_output(output, "file of features", is_embedding)
-    data, backbone = PhotoFolders(Path(folder).absolute()), full_name(backbone)
+    data, backbone = open_photos(Path(folder).absolute()), full_name(backbone)
     parts = Parts(data, backbone, output)
     if done := parts.count_done():
         log.info("Resuming after %d photos", done)

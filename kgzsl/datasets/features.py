@@ -42,8 +42,8 @@ class FeatureFile(Dataset):
         readers = {".safetensors": self._safetensors, ".npz": self._npz, ".mat": self._xlsa}
         if path.suffix.lower() not in readers:
             raise KgzslError(
-                f"{path} is neither a folder of classes nor a file of features. "
-                "Give a folder, or a .safetensors, .npz or .mat file."
+                f"{path} is neither labelled photos nor a file of features. Give a folder, a table "
+                "or COCO file of labels, or a .safetensors, .npz or .mat file."
             )
         try:
             self._matrix, self._labels, classes = readers[path.suffix.lower()]()
@@ -161,8 +161,14 @@ class FeatureFile(Dataset):
             raise KgzslError(
                 f"att_splits.mat has rows that {self.path} lacks. Use files of one data set."
             )
+        if missing := sorted({"trainval_loc", "test_unseen_loc"} - parts.keys()):
+            raise KgzslError(
+                f"{self.path.with_name('att_splits.mat')} lacks {' and '.join(missing)}. "
+                "Give xlsa17's own, which has the split."
+            )
         self._splits["train"] = parts["trainval_loc"]
-        self._splits["test"] = np.concatenate([parts["test_seen_loc"], parts["test_unseen_loc"]])
+        tests = [parts[name] for name in ("test_seen_loc", "test_unseen_loc") if name in parts]
+        self._splits["test"] = np.concatenate(tests)
         self.unseen = {splits.classes[label] for label in labels[parts["test_unseen_loc"]]}
         return matrix, labels, splits.classes
 

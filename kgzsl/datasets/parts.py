@@ -15,7 +15,7 @@ from safetensors.numpy import save
 
 from kgzsl._util.batching import batched
 from kgzsl._util.errors import KgzslError
-from kgzsl.datasets.folders import PhotoFolders
+from kgzsl.datasets.photos import PhotoSet
 from kgzsl.encoders.batches import Batch
 
 Part = tuple[str, list[Path]]  # a name, and photos
@@ -37,7 +37,7 @@ def is_embedding(path: Path) -> bool:
 class Parts:
     """A hidden folder beside `output`. A part's name is a digest of all that it depends on."""
 
-    def __init__(self, data: PhotoFolders, backbone: str, output: Path) -> None:
+    def __init__(self, data: PhotoSet, backbone: str, output: Path) -> None:
         self.photos = data.count(data.names)
         self._data = data
         self._labels = {name: number for number, name in enumerate(data.names)}
@@ -56,7 +56,8 @@ class Parts:
             digest = common.copy()
             for path in paths:
                 stat = path.stat() if path.exists() else path.lstat()
-                digest.update(ascii((str(path), stat.st_size, stat.st_mtime_ns)).encode())
+                facts = str(path), self._data.name_of(path), stat.st_size, stat.st_mtime_ns
+                digest.update(ascii(facts).encode())
             self._names.append(digest.hexdigest()[:32])
             yield self._names[-1], paths
 
@@ -74,7 +75,7 @@ class Parts:
             return False
 
     def save(self, name: str, batch: Batch[Path]) -> None:
-        names = "".join(f"{path.relative_to(self._data.path)}\0" for path in batch.photos)
+        names = "".join(f"{os.path.relpath(path, self._data.folder)}\0" for path in batch.photos)
         labels = [self._labels[self._data.name_of(path)] for path in batch.photos]
         arrays = {
             "labels": np.array(labels, np.int64),

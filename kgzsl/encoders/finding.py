@@ -45,7 +45,11 @@ def photos_under(folder: Path, others: Set[Path] = frozenset()) -> Iterator[Path
     for parent, folders, files in os.walk(folder, followlinks=True):
         folders[:] = [n for n in sorted(filter(is_visible, folders)) if enter(Path(parent, n))]
         paths = (Path(parent, name) for name in sorted(filter(is_visible, files)))
-        yield from (path for path in paths if _EXTENSION.fullmatch(path.suffix))
+        yield from (path for path in paths if is_photo(path.name))
+
+
+def is_photo(name: str) -> bool:
+    return bool(_EXTENSION.fullmatch(name[name.rfind(".") :]))
 
 
 def is_visible(name: str) -> bool:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.progress import log
+from kgzsl.datasets import has_photos, open_photos
 from kgzsl.datasets.embedding import embed
 from kgzsl.datasets.features import FeatureFile
-from kgzsl.datasets.folders import PhotoFolders
 from kgzsl.encoders.backbones import full_name
 
 
@@ -21,7 +21,7 @@ class FeatureFolder:
 
     def features(self, data: Path, backbone: str) -> Path:
         """A file of the features of `data`, which may be such a file already."""
-        if not data.is_dir():
+        if not has_photos(data):
             return data
         key = data.resolve(), backbone
         if key not in self._files:
@@ -51,12 +51,12 @@ def _require_same_photos(file: Path, folder: Path) -> None:
     """Refuse features of other photos, as far as their names and times tell."""
     if not (embedded := set(FeatureFile(file).images())):
         return
-    data = PhotoFolders(folder)
-    present = {str(photo.relative_to(folder)) for photo in data.photos(data.names)}
+    data = open_photos(folder)
+    present = {os.path.relpath(photo, data.folder) for photo in data.photos(data.names)}
     if gone := sorted(embedded - present):
         raise KgzslError(f"{file} is of other photos: {folder} lacks {some(gone, 2)}. Delete it.")
     saved = file.stat().st_mtime
-    if newer := sorted(name for name in embedded if (folder / name).stat().st_mtime > saved):
+    if newer := sorted(name for name in embedded if (data.folder / name).stat().st_mtime > saved):
         raise KgzslError(f"{some(newer, 2)} changed after {file} was written. Delete that file.")
     if added := sorted(present - embedded):
         log.warning("%s lacks %s. If they are new, delete it.", file, some(added, 2))

@@ -11,8 +11,7 @@ from kgzsl import defaults
 from kgzsl._util.devices import choose_device
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
-from kgzsl.datasets import Dataset, open_dataset
-from kgzsl.datasets.folders import PhotoFolders
+from kgzsl.datasets import Dataset, PhotoSet, open_dataset
 from kgzsl.encoders.backbones import full_name, reads_text, trained_wnids
 from kgzsl.learn import split
 from kgzsl.learn.examples import fit_seen
@@ -48,7 +47,7 @@ class Problem:
     def backbone_name(self) -> str:
         """With its tag, or `unknown` for features that do not say and were given no backbone."""
         given = full_name(self.backbone) if self.backbone else None
-        if not self.dataset or isinstance(self.dataset, PhotoFolders):
+        if not self.dataset or isinstance(self.dataset, PhotoSet):
             return given or self.default_backbone
         self.dataset.require_backbone(given or defaults.UNKNOWN_BACKBONE)
         return given or self.dataset.backbone or defaults.UNKNOWN_BACKBONE

@@ -6,7 +6,7 @@ from typing import Any
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
 from kgzsl._util.tables import clean, column_key, read_json
-from kgzsl.sources.taxonomy.lists import id_table
+from kgzsl.sources.taxonomy.lists import id_table, rows_table
 from kgzsl.sources.taxonomy.table import (
     NESTING,
     OPAQUE_ID,
@@ -28,6 +28,8 @@ def json_table(path: StrPath, chosen: Mapping[str, str]) -> Table:
     content = flattener.unwrapped(document)
     if pairs := _ids_and_names(content):
         return id_table(path, pairs)
+    if content and isinstance(content, list) and all(isinstance(row, list) for row in content):
+        return rows_table(path, [list(map(_cell, row)) for row in content if row])
     try:
         flattener.add(content)
     except RecursionError as error:
@@ -94,6 +96,8 @@ class _Flattener:
             )
 
     def table(self) -> Table:
+        if not self._rows:
+            raise KgzslError(f"{self._path} has no classes. Give a list of names or of records.")
         headings = dict.fromkeys(key for row in self._rows for key in row)
         columns = {key: [row.get(key, "") for row in self._rows] for key in headings}
         table = Table(self._path, dict(columns), sorted(self._notes))
@@ -123,7 +127,7 @@ class _Flattener:
                 is_record = self._is_record(item) or any(map(_is_scalar, item.values()))
                 yield from [item] if is_record else self._records(item, has_ids)
             elif isinstance(item, list):
-                yield {str(number): cell for number, cell in enumerate(item, 1)}
+                yield from self._records(item, has_ids)
             elif item is not None:
                 yield {"nested id" if has_ids else "name": item}
 

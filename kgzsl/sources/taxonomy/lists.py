@@ -20,9 +20,14 @@ _STRAY_INDENT = 1  # spaces
 
 
 def headerless_table(path: StrPath, rows: list[Row]) -> Table:
-    """A list, or one of the tables that are published without a header."""
-    if not _is_tabular(path, rows):
-        return list_table(path, read_outline(path))
+    """A table or a list."""
+    if _is_tabular(path, rows):
+        return rows_table(path, rows)
+    return list_table(path, read_outline(path))
+
+
+def rows_table(path: StrPath, rows: list[Row]) -> Table:
+    """One of the tables that are published without a header: SpeciesNet's, names, or levels."""
     has_ids = all(_ID.fullmatch(row[0]) for row in rows)
     if has_ids and all(len(row) == len(_SPECIESNET) and len(row[0]) == 36 for row in rows):
         return Table.of(path, _SPECIESNET, rows, f"Took the columns as {', '.join(_SPECIESNET)}.")

@@ -1,10 +1,11 @@
 """State a taxonomy's classes as triples, match its outside parents, and report on it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from pyoxigraph import Literal, NamedNode, Triple
 
@@ -25,6 +26,14 @@ from kgzsl.sources.taxonomy.reading import read_table
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.syntax import is_vocabulary
 from kgzsl.store.vocab import OWL, RDF, RDFS, SKOS, english, wordnet_node
+
+
+class Taxonomy(NamedTuple):
+    """The classes of a file, notes on how it was read, and the columns that were not."""
+
+    entries: Entries
+    notes: list[str]
+    unused: list[str]
 
 
 @seldom_collecting()
@@ -50,7 +59,7 @@ def load_taxonomy(
 
         return load_rdf(store, path)[0]
     roots = [root] if isinstance(root, str) else list(root)
-    entries, notes, unused = _read(path, columns or {}, names, roots)
+    entries, notes, unused = read_taxonomy(path, columns, names, roots)
     outside = [name for entry in entries.values() for name in entry.outside]
     labels = [*(entry.label for entry in entries.values()), *outside]
     outline = [Triple(own_class(label), RDF.type, OWL.Class) for label in labels]
@@ -69,10 +78,14 @@ def load_taxonomy(
     return LoadReport(source.name, len(triples), notes, source.graph, counts, unused)
 
 
-def _read(
-    path: StrPath, columns: Mapping[str, str], names: StrPath | None, roots: list[str]
-) -> tuple[Entries, list[str], list[str]]:
-    """The classes of a file, notes on how it was read, and the columns that were not."""
+def read_taxonomy(
+    path: StrPath,
+    columns: Mapping[str, str] | None = None,
+    names: StrPath | None = None,
+    roots: Collection[str] = (),
+) -> Taxonomy:
+    """All of `load_taxonomy` that needs no store."""
+    columns = columns or {}
     if unknown := columns.keys() - set(OPTIONS):
         raise KgzslError(f"A column cannot be the {some(unknown)}. Give: {', '.join(OPTIONS)}")
     layout = Layout(read_table(path, columns), columns)
@@ -87,7 +100,7 @@ def _read(
     kept = set(entries.values())
     if shown := [entry.label for entry in namesakes if entry in kept]:
         notes.append(f"These namesakes are different classes, and got a bracket: {some(shown, 6)}")
-    return entries, notes, layout.unused
+    return Taxonomy(entries, notes, layout.unused)
 
 
 def _match_parents(

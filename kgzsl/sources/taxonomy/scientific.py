@@ -18,7 +18,7 @@ def without_author(name: str, author: str = "") -> str:
     """
     if author and f" {author}" in name:
         return name.replace(f" {author}", "", 1)
-    if _NO_BINOMIAL.search(name) or not re.search(r"[.,(&\d]|[a-z] [a-z-]+ [A-Z]|^\S+ \S+$", name):
+    if _NO_BINOMIAL.search(name) or not re.search(r"[.,(&\d]|\S [a-z-]+ [A-Z]", name):
         return name
     genus, *words = re.findall(r"(?<!\S)'[^']+'|\S+", name)
     kept, is_in_author = [genus], False
