@@ -101,7 +101,7 @@ class _Flattener:
         headings = dict.fromkeys(key for row in self._rows for key in row)
         columns = {key: [row.get(key, "") for row in self._rows] for key in headings}
         table = Table(self._path, dict(columns), sorted(self._notes))
-        stated = table.headed(self._parents)
+        stated = [key for key in table.headed(self._parents) if key != "nested in"]
         if any(columns.get("nested in", ())):
             for key in stated:  # a record's own word on its parent counts
                 pairs = zip(table.columns["nested in"], table.columns.pop(key), strict=True)
