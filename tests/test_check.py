@@ -1,8 +1,9 @@
+import json
 import shutil
 
 import pytest
 
-from kgzsl import load_rdf
+from kgzsl import add, edit, load_rdf
 from kgzsl.checks import check
 from kgzsl.sources.attributes import load_attributes
 
@@ -78,4 +79,19 @@ def test_real_knowledge_passes(animals, data):
     load_attributes(animals, data / "attributes/AWA2")
     load_attributes(animals, data / "attributes/APY")
     load_rdf(animals, *(data / "kzsl").iterdir(), data / "dbpedia/esbm-species.nt")
-    assert str(check(animals)) == "SHACL: 0 violations\nHermiT: consistent"
+    assert str(check(animals)).startswith("SHACL: 0 violations\nHermiT: consistent\n")
+
+
+def test_thin_knowledge_is_advice_until_it_is_mended(shapes, cli, no_java):
+    assert check(shapes).without_looks == []
+    for name in ["sign 1", "sign no. 1"]:
+        add(shapes, name, parent="shape", description="tastes sweet")
+    found = json.loads(cli(shapes, "check", "--format", "json").stdout)
+    pairs = [[one["label"] for one in pair["classes"]] for pair in found["indistinct"]]
+    assert [one["label"] for one in found["without_looks"]] == ["sign 1", "sign no. 1"]
+    assert found["ok"] and ["sign 1", "sign no. 1"] in pairs
+    assert "sign 1 and sign no. 1" in cli(shapes, "check").stdout
+    edit(shapes, "sign 1", description="a black star on a yellow ground")
+    edit(shapes, "sign no. 1", attributes="wavy blue lines")
+    report = check(shapes)
+    assert report.without_looks == [] and "sign" not in str(report.indistinct)

@@ -1,4 +1,4 @@
-"""Check a store: its shapes with SHACL, and its logic with HermiT."""
+"""Check a store: its shapes with SHACL, its logic with HermiT, and whether it knows enough."""
 
 from kgzsl.checks.report import CheckReport, check
 

@@ -1,14 +1,19 @@
-"""Run both checks, and say what they found."""
+"""Run all checks, and say what they found."""
 
+import json
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import pyoxigraph as ox
 
 from kgzsl._util.errors import some
+from kgzsl._util.render import unknown_format
 from kgzsl.checks.consistency import unsatisfiable_classes
 from kgzsl.checks.shapes import violations
-from kgzsl.store import ClassRef, KnowledgeStore
+from kgzsl.checks.thin import Pair, indistinct_pairs, without_looks
+from kgzsl.store import ClassRef, KnowledgeStore, Run
 
 _SHOWN = 20
 _NO_JAVA = (
@@ -19,11 +24,16 @@ _NO_JAVA = (
 
 @dataclass(frozen=True, repr=False)
 class CheckReport:
-    """What `check` found. `consistent` is None where HermiT was skipped for want of Java."""
+    """What `check` found. `consistent` is None where HermiT was skipped for want of Java.
+
+    `without_looks` and `indistinct` say where knowledge is thin. That is advice, and no failure.
+    """
 
     violations: list[str]
     consistent: bool | None
     unsatisfiable: list[ClassRef]
+    without_looks: list[ClassRef]
+    indistinct: list[Pair]
 
     @property
     def ok(self) -> bool:
@@ -34,9 +44,39 @@ class CheckReport:
         lines = [f"SHACL: {count:,} violations" if count != 1 else "SHACL: 1 violation"]
         lines += [f"  {violation}" for violation in self.violations[:_SHOWN]]
         lines += [f"  and {count - _SHOWN:,} more"] if count > _SHOWN else []
-        return "\n".join([*lines, f"HermiT: {self._logic()}"])
+        return "\n".join([*lines, f"HermiT: {self._logic()}", *self._advice()])
 
     __repr__ = __str__
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "ok": self.ok,
+            "violations": self.violations,
+            "consistent": self.consistent,
+            "unsatisfiable": list(map(_named, self.unsatisfiable)),
+            "without_looks": list(map(_named, self.without_looks)),
+            "indistinct": [
+                {"classes": [_named(pair.one), _named(pair.other)], "similarity": pair.similarity}
+                for pair in self.indistinct
+            ],
+        }
+
+    def render(self, format: str = "text") -> str:
+        """As `text`, which shows the first few of each list, or as `json`."""
+        if format not in ("text", "json"):
+            raise unknown_format(format, "text or json")
+        return json.dumps(self.to_dict(), indent=1) if format == "json" else str(self)
+
+    def _advice(self) -> Iterator[str]:
+        if bare := self.without_looks:
+            yield f"Classes with nothing on their looks: {len(bare):,}"
+            yield f"  {some((ref.label for ref in bare), _SHOWN)}"
+        if pairs := self.indistinct:
+            yield f"Pairs that the run can hardly tell apart, by their cosine: {len(pairs):,}"
+            yield from (f"  {pair}" for pair in pairs[:_SHOWN])
+            yield from [f"  and {len(pairs) - _SHOWN:,} more"] if len(pairs) > _SHOWN else []
+        if bare or pairs:
+            yield "Edit such a class to say how it looks, or add a few photos of it."
 
     def _logic(self) -> str:
         if self.consistent is None:
@@ -51,13 +91,22 @@ class CheckReport:
         return "consistent"
 
 
-def check(store: KnowledgeStore) -> CheckReport:
-    """Validate the store against all shapes and, where Java is present, check its consistency."""
+def check(store: KnowledgeStore, *, run: str | Run | None = None) -> CheckReport:
+    """Validate the store against all shapes and, where Java is present, check its consistency.
+
+    It also finds where knowledge is too thin for the latest run, or `run`, to classify by.
+    """
     store = store.snapshot()
+    trained = Run(store, run) if run or any(store.select("runs")) else None
+    thin = without_looks(store, trained), indistinct_pairs(trained) if trained else []
     data = ox.Store()  # the merge of all graphs, which the checks may add to
     data.bulk_extend(ox.Quad(*row) for row in store.select("checks/triples"))
     if not shutil.which("java"):
-        return CheckReport(violations(data), None, [])
+        return CheckReport(violations(data), None, [], *thin)
     empty = unsatisfiable_classes(data)
     refs = sorted(map(store.classes.ref, empty or ()), key=str)
-    return CheckReport(violations(data), empty is not None, refs)
+    return CheckReport(violations(data), empty is not None, refs, *thin)
+
+
+def _named(ref: ClassRef) -> dict[str, str]:
+    return {"class": ref.id, "label": ref.label}

@@ -2,6 +2,7 @@
 
 from itertools import count
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -13,7 +14,8 @@ from hypothesis.stateful import (
 )
 
 import kgzsl
-from kgzsl import KnowledgeStore, Run
+from kgzsl import KgzslError, KnowledgeStore, Run
+from kgzsl._util.traversal import reachable
 from tests.reliability import orchard
 
 # Look-alikes lie in different files, or come from `add`, and must all stay apart.
@@ -33,11 +35,26 @@ class Commands(RuleBasedStateMachine):
         self.store.remove("first")
         self.sources = {"fruit.ttl": dict(FRUIT)}  # for each, the parents of its classes
         self.descriptions = {}
+        self.edits = {}  # by number: a class, and its new parent or description, or else None
         self.train()
 
     def knowledge(self):
         parents = {name: own for source in self.sources.values() for name, own in source.items()}
-        return parents, dict(self.descriptions)
+        texts = dict(self.descriptions)
+        for name, change in self.edits.values():
+            if name in parents and change is None:
+                above = parents.pop(name)
+                parents = {
+                    n: own - {name} | above if name in own else own for n, own in parents.items()
+                }
+            elif name in parents:
+                parents |= {name: {change["parent"]}} if change.get("parent") in parents else {}
+                texts |= {name: change["description"]} if "description" in change else {}
+        return parents, {name: text for name, text in texts.items() if text and name in parents}
+
+    def editable(self):
+        """The run cannot do without its seen classes, and tables and `add` need the families."""
+        return sorted(self.knowledge()[0].keys() - {*orchard.SEEN, *orchard.FAMILIES, "fruit"})
 
     @rule()
     def train(self):
@@ -69,6 +86,8 @@ class Commands(RuleBasedStateMachine):
 
     @rule(name=st.sampled_from(ADDED), parent=families, text=st.sampled_from(["", "sour", "甘い"]))
     def add(self, name, parent, text):
+        if any(edited == name for edited, _ in self.edits.values()):
+            return
         kgzsl.add(self.store, name, parent=parent, description=text)
         self.sources[name] = {name: {parent, *self.sources.get(name, {}).get(name, ())}}
         self.descriptions |= {name: text} if text else {}
@@ -79,9 +98,47 @@ class Commands(RuleBasedStateMachine):
     def remove(self, choice):
         name = choice.choice(sorted(self.sources.keys() - {"fruit.ttl"}))
         assert kgzsl.remove(self.store, name) == [name]
+        before = self.knowledge()
         self.descriptions.pop(name, None)
-        if self.sources.pop(name):
+        self.sources.pop(name)
+        self.edits = {number: edit for number, edit in self.edits.items() if edit[0] != name}
+        if self.knowledge() != before:
             self.learned = self.knowledge()
+
+    @precondition(lambda self: self.editable())
+    @rule(choice=st.randoms(), text=st.sampled_from([None, None, "", "bitter", "苦い"]))
+    def edit(self, choice, text):
+        (parents, texts), name = self.knowledge(), choice.choice(self.editable())
+        parent = choice.choice([*orchard.FAMILIES, *self.editable()])
+        change = {"parent": parent} if text is None else {"description": text}
+        is_idle = parents[name] == {parent} if text is None else texts.get(name, "") == text
+        if is_idle or (text is None and name in reachable([parent], parents.get)):
+            with pytest.raises(KgzslError, match=r"own ancestor|change nothing"):
+                kgzsl.edit(self.store, name, **change)
+            return
+        self.edits[kgzsl.edit(self.store, name, **change).number] = name, change
+        self.learned = self.knowledge()
+
+    @precondition(lambda self: len(set(self.editable()) - set(ADDED)) > 1)
+    @rule(choice=st.randoms())
+    def remove_a_class(self, choice):
+        name = choice.choice([name for name in self.editable() if name not in ADDED])
+        assert kgzsl.remove(self.store, name) == [name]
+        self.edits[max(self.edits, default=0) + 1] = name, None
+        self.learned = self.knowledge()
+
+    @precondition(lambda self: self.edits)
+    @rule(choice=st.randoms())
+    def undo(self, choice):
+        earlier, number = dict(self.edits), choice.choice(list(self.edits))
+        del self.edits[number]
+        try:
+            assert kgzsl.undo(self.store, number).number == number
+            self.learned = self.knowledge()
+        except KgzslError:
+            parents = self.knowledge()[0]
+            assert any(name in reachable(own, parents.get) for name, own in parents.items())
+            self.edits = earlier
 
     @rule()
     def move_to_a_new_store(self):
@@ -112,7 +169,9 @@ class Commands(RuleBasedStateMachine):
         described = {labels[node]: classes.gloss(node) for node in nodes if classes.gloss(node)}
         assert (parents, described) == self.knowledge()
         assert len(nodes) == len(parents)
-        assert sorted(g.name for g in self.store.info()) == sorted([*self.sources, "first"])
+        graphs = [*self.sources, "first", *(["edits"] if self.edits else [])]
+        assert sorted(g.name for g in self.store.info()) == sorted(graphs)
+        assert [edit.number for edit in kgzsl.edits(self.store)] == list(self.edits)
 
     @invariant()
     def the_run_is_stale_exactly_when_its_knowledge_has_changed(self):

@@ -1,0 +1,55 @@
+"""Find where the store knows too little to classify by."""
+
+from dataclasses import dataclass
+
+from pyoxigraph import NamedNode
+
+from kgzsl.store import ClassRef, KnowledgeStore, Run
+from kgzsl.store.facts import class_facts
+
+# The cosine of two classifiers from which they often swap photos; see docs/correcting.md.
+INDISTINCT = 0.97
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two classes that a run cannot tell apart."""
+
+    one: ClassRef
+    other: ClassRef
+    similarity: float
+
+    def __str__(self) -> str:
+        return f"{self.one.label} and {self.other.label} ({self.similarity:.3f})"
+
+
+def without_looks(store: KnowledgeStore, run: Run | None) -> list[ClassRef]:
+    """The run's classes, or else the store's, with no photo and no word on their looks.
+
+    A category is known by its members, and so needs none.
+    """
+    links = list(store.select("hierarchy"))
+    leaves = {child for child, _ in links} - {parent for child, parent in links if parent != child}
+    shown = {row["class"] for row in store.select("learn/example-photos")}
+    nodes = (leaves & {*run.unseen} if run else leaves) - shown
+    store.classes.lookups.expect(nodes)
+    bare = [node for node in nodes if not _has_looks(store, node)]
+    return sorted(store.classes.refs(bare), key=str)
+
+
+def indistinct_pairs(run: Run) -> list[Pair]:
+    """The most alike first. Equivalents are meant to be the same."""
+    classes = run.store.classes
+    rows = run.store.select("checks/look-alikes", run=run.node)
+    pairs = [
+        Pair(classes.ref(one), classes.ref(other), float(similarity.value))
+        for _, one, other, similarity in rows
+        if float(similarity.value) >= INDISTINCT
+        if one in classes and other in classes and other not in classes.identities(one)
+    ]
+    return sorted(pairs, key=lambda pair: (-pair.similarity, str(pair)))
+
+
+def _has_looks(store: KnowledgeStore, node: NamedNode) -> bool:
+    known = class_facts(store.classes, node)
+    return bool(known.looks or known.attributes)
