@@ -179,6 +179,22 @@ def test_a_removed_class_leaves_its_children_to_its_parents(zoo, cli, tmp_path):
     assert "No class is called 'horse'" in cli(zoo, "remove", "horse", status=1).stderr
 
 
+def test_a_table_does_not_bring_a_removed_class_back(cats, tmp_path):
+    (traits := tmp_path / "traits.csv").write_text("class,spots\nocelot,yes\nlion,no\n")
+    (cubs := tmp_path / "cubs.csv").write_text("name,parent\nkit,ocelot\nwhelp,n02125494\n")
+    for _ in range(2):
+        kgzsl.load_attributes(cats, traits)
+        kgzsl.load_taxonomy(cats, cubs)
+        if not kgzsl.edits(cats):
+            kgzsl.remove(cats, "ocelot")
+        assert facts(cats, "kit")[1] == facts(cats, "whelp")[1] == ["wildcat"]
+        with pytest.raises(KgzslError, match="An edit removed it"):
+            cats.find("ocelot")
+    kgzsl.undo(cats)
+    assert facts(cats, "kit")[1] == ["ocelot"]
+    assert "spots" in values(cats, "ocelot", "kg:hasAttribute/rdfs:label")
+
+
 def test_an_added_class_takes_its_edits_with_it(zoo):
     before = merged(zoo)
     kgzsl.add(zoo, "zorse", parent="equine", description="brown")
@@ -196,6 +212,9 @@ def test_edits_survive_export_and_import(zoo, tmp_path):
     zoo.export(tmp_path / "all.trig")
     kgzsl.load_rdf(restored := KnowledgeStore(tmp_path / "restored"), tmp_path / "all.trig")
     assert merged(restored) == merged(zoo)
+    zoo.export(tmp_path / "all.nt")
+    assert '/core#definition> "brown"' in (text := (tmp_path / "all.nt").read_text())
+    assert '/core#definition> "a shy' not in text
     kgzsl.undo(restored)
     assert facts(restored, "pony")[1] == ["horse"]
 

@@ -7,8 +7,8 @@ from pyoxigraph import NamedNode
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 from kgzsl.store.facts import class_facts
 
-# The cosine of two classifiers from which they often swap photos; see docs/correcting.md.
-INDISTINCT = 0.97
+# The cosine from which two classifiers swap a quarter of their photos; see docs/correcting.md.
+INDISTINCT = 0.93
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ class KnownClasses:
 
     A class that tables only mention does not count either: it stands in for one that was missing,
     and must not keep a later match from finding that. Only attributes see a taxonomy's top classes.
+    A class that an edit has removed does count, or a table would bring it back as a new one.
 
     `names` are all that the table uses. A class that has exactly one of them is not taken for
     another, so a table with both Bär and Bar has two classes. Unless `quiet`, a notice says
@@ -58,7 +59,7 @@ class KnownClasses:
         }
 
     def __contains__(self, node: NamedNode) -> bool:
-        return self._store is not None and node in self._store.classes
+        return self._store is not None and (node in self._store.classes or node in self._removed)
 
     @staticmethod
     def is_id(name: str) -> bool:
@@ -69,6 +70,8 @@ class KnownClasses:
 
     def by_id(self, id: str) -> NamedNode:
         """The class with an id. A WordNet id that is not loaded gives its synset."""
+        if removed := next((node for node in self._removed if node.value == id), None):
+            return removed
         if self._store:
             with suppress(UnknownClassError):
                 return self._store.find(id).node
@@ -86,6 +89,7 @@ class KnownClasses:
             if senses:
                 refs = (sense.ref for sense in senses)
                 own = {ref.node for ref in refs if _is_own(ref.node) and name_key(ref.label) == key}
+                own.add(own_class(form))  # which an edit may have renamed
                 return choose(name, key, senses, own, self._quiet), len(senses)
         return None
 
@@ -127,7 +131,8 @@ class KnownClasses:
         return {parent: self._store.classes.label(parent) for parent in parents}
 
     def senses(self, key: str) -> list[Sense]:
-        senses = self._store.classes.senses(key) if self._store else []
+        classes = self._store.classes if self._store else None
+        senses = [*classes.senses(key), *classes.removed.get(key, ())] if classes else []
         return [
             sense
             for sense in senses
@@ -142,6 +147,11 @@ class KnownClasses:
     def _keys(self) -> set[str]:
         rows = self._store.select("store/name-keys") if self._store else ()
         return {row["key"].value for row in rows}
+
+    @cached_property
+    def _removed(self) -> set[NamedNode]:
+        removed = self._store.classes.removed.values() if self._store else ()
+        return {sense.ref.node for senses in removed for sense in senses}
 
     @cached_property
     def _qualified(self) -> dict[str, list[str]]:

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any, TypeVar, cast
 
 import pyoxigraph as ox
 from pyoxigraph import NamedNode, Triple
 
+from kgzsl._util.traversal import grouped
 from kgzsl.store.keys import may_mean, name_key
 from kgzsl.store.lookups import Lookups
 from kgzsl.store.names import (
@@ -19,10 +20,20 @@ from kgzsl.store.names import (
     choose,
     closest,
     forms,
+    spellings,
     unknown_class,
     unqualified,
 )
-from kgzsl.store.vocab import PREFIXES, is_synset, leading_wnid, local_name, mint, wordnet_node
+from kgzsl.store.vocab import (
+    PREFIXES,
+    RDFS,
+    SKOS,
+    is_synset,
+    leading_wnid,
+    local_name,
+    mint,
+    wordnet_node,
+)
 
 Select = Callable[..., Iterator[ox.QuerySolution]]
 Chain = tuple[Triple, ...]  # the triples that lead from one resource to another
@@ -99,6 +110,8 @@ class Classes:
                 return choose(name, name_key(form), senses, preferred)
         if senses := self._qualified(name):
             return choose(name, name_key(name), senses, prefer)
+        if any(self.removed.get(key) for key in spellings(name)):
+            raise unknown_class(name, [], "An edit removed it, and can be undone.")
         raise unknown_class(name, self._suggestions(name), "`kgzsl info` shows what is loaded.")
 
     def _own(self, senses: list[Sense], prefer: Container[NamedNode]) -> list[Sense]:
@@ -146,6 +159,18 @@ class Classes:
             Sense(self.ref(n), self.gloss(n), count, set(self.parents(n)), names[n] or {key})
             for n, count in uses.items()
         ]
+
+    @cached_property
+    def removed(self) -> dict[str, list[Sense]]:
+        """The `senses` of each key that edits have removed."""
+        senses = []
+        for node, rows in grouped((r["class"], r) for r in self._select("edits/removed")).items():
+            label = best_text(r["name"] for r in rows if r["link"] in (RDFS.label, SKOS.prefLabel))
+            ref = ClassRef(node, label or local_name(node))
+            uses = {row["key"].value: int(row["uses"].value) for row in rows if row["key"]}
+            names = grouped((name_key(row["name"].value), row["name"].value) for row in rows)
+            senses += [(k, Sense(ref, "", uses.get(k, 0), names={*names[k]})) for k in names]
+        return grouped(senses)
 
     def _qualified(self, name: str) -> list[Sense]:
         """The classes that are called `name` and a bracket, as in "mouse (rodent)"."""

@@ -44,9 +44,7 @@ class Commands(RuleBasedStateMachine):
         for name, change in self.edits.values():
             if name in parents and change is None:
                 above = parents.pop(name)
-                parents = {
-                    n: own - {name} | above if name in own else own for n, own in parents.items()
-                }
+                parents |= {n: own - {name} | above for n, own in parents.items() if name in own}
             elif name in parents:
                 parents |= {name: {change["parent"]}} if change.get("parent") in parents else {}
                 texts |= {name: change["description"]} if "description" in change else {}
