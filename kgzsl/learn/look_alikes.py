@@ -9,7 +9,7 @@ from pyoxigraph import NamedNode
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from kgzsl._util.traversal import grouped, reachable
+from kgzsl._util.traversal import reachable
 from kgzsl.learn.task import Task
 from kgzsl.store.runs import LOOK_ALIKES
 
@@ -22,8 +22,8 @@ _BLOCK = 512  # rows that are compared at once, which bounds the memory
 
 def look_alike_pairs(task: Task, vectors: Tensor) -> dict[tuple[NamedNode, NamedNode], float]:
     """Each class with its nearest few, and their cosine. `vectors` has a row for each class."""
-    nodes = task.nodes.tolist()
-    parents = grouped(zip(*(ends.tolist() for ends in task.graph.edges()), strict=True))
+    nodes, classes = task.nodes.tolist(), task.hierarchy.classes
+    parents = task.hierarchy.parent_ids()
 
     @lru_cache(_EXACT_UP_TO)
     def lineage(row: int) -> set[int]:
@@ -37,7 +37,7 @@ def look_alike_pairs(task: Task, vectors: Tensor) -> dict[tuple[NamedNode, Named
             if nodes[other] not in lineage(row) and nodes[row] not in lineage(other)
         )
         for other, cosine in islice(unrelated, LOOK_ALIKES):
-            first, second = (task.graph.classes[n].node for n in sorted([nodes[row], nodes[other]]))
+            first, second = (classes[n].node for n in sorted([nodes[row], nodes[other]]))
             pairs[first, second] = round(cosine, 4)
     return pairs
 

@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 from kgzsl._util.dgl import import_dgl
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
+from kgzsl._util.traversal import grouped
 
 if TYPE_CHECKING:
     import dgl
@@ -43,6 +44,11 @@ class ClassGraph:
         ends = np.array(links, dtype=np.int64).reshape(-1, 2).T
         parents = csr_array((np.ones(len(links), bool), tuple(ends)), shape=(len(iris),) * 2)
         return cls(store.classes.refs([NamedNode(iri) for iri in iris]), parents)
+
+    def parent_ids(self) -> dict[int, list[int]]:
+        """The parents of each node that has any."""
+        children, parents = self.parents.nonzero()
+        return grouped(zip(children.tolist(), parents.tolist(), strict=True))
 
     def to_dgl(self) -> dgl.DGLGraph:
         edges = tuple(ends.tolist() for ends in self.parents.nonzero())

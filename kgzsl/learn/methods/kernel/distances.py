@@ -44,9 +44,8 @@ def distances(task: Task) -> dict[str, Distance]:
 
 def ancestor_sets(task: Task) -> list[set[int]]:
     """For each of the task's nodes: itself and all its ancestors."""
-    children, parents = task.hierarchy.parents.nonzero()
-    links = grouped(zip(children.tolist(), parents.tolist(), strict=True))
-    return [reachable([node], links.get) for node in task.nodes.tolist()]
+    parents = task.hierarchy.parent_ids()
+    return [reachable([node], parents.get) for node in task.nodes.tolist()]
 
 
 def _in_context(task: Task) -> Tensor | None:
