@@ -11,7 +11,7 @@ from safetensors.numpy import save_file
 
 import kgzsl
 from kgzsl import KnowledgeStore, Run, defaults
-from kgzsl.store.vocab import class_id
+from kgzsl.store.vocab import PREFIXES, class_id
 
 
 def train_animals(path, data):
@@ -95,6 +95,20 @@ def feature_rows(path, store, count):
         features += generator.standard_normal((len(nodes), 32), np.float32)[labels]
         metadata = {"classes": json.dumps(list(map(class_id, nodes)))}
         save_file({"features": features, "labels": labels}, f"{path}/{name}.safetensors", metadata)
+
+
+def rdf_file(path, triples):
+    """A tree of classes in Turtle, with five triples to a class. 2,000 of them have a gloss."""
+    Path(path).mkdir()
+    with Path(path, "classes.ttl").open("w") as file:
+        file.writelines(f"@prefix {name}: <{base}> .\n" for name, base in PREFIXES.items())
+        file.write("@prefix : <http://example.org/classes/> .\n")
+        for n in range(1, triples // 5 + 1):
+            gloss = f'skos:definition "A round fruit with {n} black seeds."'
+            file.write(
+                f':c{n} a owl:Class ; rdfs:label "class {n}"@en ; rdfs:subClassOf :c{n // 10} ; '
+                f'skos:altLabel "kind {n}"@en ; {gloss if n <= 2000 else f"skos:notation {n}"} .\n'
+            )
 
 
 def pairs(path, store, run):

@@ -45,6 +45,15 @@ def scale(bench: Bench) -> Iterator[Line]:
         yield _step(bench, "`embed`", f"{count:,} photos", store, *embed)
 
 
+def rdf(bench: Bench) -> Iterator[Line]:
+    """Memory must not grow with the file."""
+    for triples in bench.sizes(10**6, 10**7, 100):
+        file = bench.made("rdf_file", triples) / "classes.ttl"
+        cost = bench.cli(bench.scratch(), "load", "rdf", file, seconds=4 * LONG)
+        result = "none" if cost.failure else "under" if cost.peak < GB else "over"
+        yield Line("`load rdf`", f"{triples:,} triples", "", str(cost), result, "under 1 GB")
+
+
 def _cache_without_texts(bench: Bench) -> Path:
     """As on a user's first run, but for the downloads."""
     (cache := bench.scratch()).mkdir()

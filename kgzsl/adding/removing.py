@@ -7,6 +7,7 @@ from kgzsl._util.progress import log
 from kgzsl.adding.corrections import Correction
 from kgzsl.adding.following import Follower
 from kgzsl.sources.mentions import stored_mentions
+from kgzsl.sources.rereading import remove_sources
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 from kgzsl.store.edits import read_edits, write_edits
 from kgzsl.store.names import UnknownClassError
@@ -62,7 +63,7 @@ def _sorted_out(store: KnowledgeStore, names: tuple[str, ...]) -> tuple[list[str
 def _remove_sources(draft: KnowledgeStore, sources: list[str]) -> None:
     """An added class takes its edits with it, or a later class of its name would get them."""
     added = {edit.ref.node for edit in read_edits(draft) if is_added(draft, edit.ref.node)}
-    draft.remove(*sources)
+    remove_sources(draft, list(map(NamedNode, sources)))
     if gone := {node for node in added if node not in draft.classes and not is_added(draft, node)}:
         kept = [edit for edit in read_edits(draft) if edit.ref.node not in gone]
         with draft.write() as transaction:

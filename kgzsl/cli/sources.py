@@ -38,6 +38,7 @@ def wordnet(
 @click.option("--format", metavar="SYNTAX", help="[default: from the file's extension]")
 @click.option("--replace", is_flag=True, help="Let an export replace your sources and runs.")
 @click.option("--keep-both", is_flag=True, help="Rename an export's that have the names of yours.")
+@click.option("--text/--no-text", default=True, help="Mine traits from descriptions.")
 @with_store
 def rdf(
     store: KnowledgeStore,
@@ -45,12 +46,13 @@ def rdf(
     format: str | None,
     replace: bool,
     keep_both: bool,
+    text: bool,
 ) -> None:
-    """Load RDF files in any syntax, plain or gzipped."""
+    """Load RDF, OWL or OBO files, plain or gzipped."""
     if replace and keep_both:
         raise click.UsageError("Give either --replace or --keep-both.")
     on_clash: OnClash = "replace" if replace else "keep-both" if keep_both else "refuse"
-    for report in kgzsl.load_rdf(store, *files, format=format, on_clash=on_clash):
+    for report in kgzsl.load_rdf(store, *files, format=format, on_clash=on_clash, text=text):
         click.echo(report)
 
 

@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict
 from signal import SIG_DFL, SIGINT, signal
+from typing import Any
 
 import click
 
@@ -24,6 +25,7 @@ from kgzsl.store.folder import FORMAT
     callback=assignments,
     help="Fix a variable's value.",
 )
+@click.option("--language", metavar="TAG", help="Of labels and descriptions. [default: en]")
 @click.option("--allow-service", is_flag=True, help="Let SERVICE clauses reach other endpoints.")
 @with_store
 def query(
@@ -31,6 +33,7 @@ def query(
     sparql: str | None,
     format: str | None,
     bind: dict[str, str],
+    language: str | None,
     allow_service: bool,
 ) -> None:
     """Query all graphs. With no query, list the saved ones."""
@@ -40,7 +43,8 @@ def query(
     # Python would see Ctrl-C only once Oxigraph has a row, which can take hours.
     usual = signal(SIGINT, SIG_DFL)
     try:
-        click.echo(store.query(sparql, allow_service=allow_service, **bind).render(format))
+        options: dict[str, Any] = {"language": language, **bind}
+        click.echo(store.query(sparql, allow_service=allow_service, **options).render(format))
     finally:
         signal(SIGINT, usual)
 

@@ -37,7 +37,7 @@ def loaded_files(store: KnowledgeStore, kind: str, path: Path) -> list[LoadedFil
             place = tuple(row["place"].value.split("/"))
         else:
             place = place_of(path_in(row["origin"]) or Path())
-        if place[-1:] == (digest(path.name),) and _kind(row["graph"]) == kind:
+        if place[-1:] == (digest(path.name),) and load_kind(row["graph"]) == kind:
             found.append(((place, row["origin"]), (row["name"].value, row["graph"])))
     return [LoadedFile(*file, dict(graphs)) for file, graphs in grouped(found).items()]
 
@@ -123,8 +123,8 @@ def _common_end(one: Place, other: Place) -> int:
     return sum(takewhile(bool, map(eq, reversed(one), reversed(other))))
 
 
-def _kind(graph: NamedNode) -> str:
-    """A graph that kgzsl did not name is a named graph of an RDF file."""
+def load_kind(graph: NamedNode) -> str:
+    """The sort of load that made a source. A graph that kgzsl did not name is from an RDF file."""
     start = f"{mint('graph').value}:"
     return (
         graph.value.removeprefix(start).partition(":")[0]

@@ -1,7 +1,7 @@
 """Find each graph of an RDF file its place in the store, so that nothing there is lost unasked."""
 
 from collections import ChainMap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -18,6 +18,7 @@ from kgzsl.store import KnowledgeStore
 from kgzsl.store.backups import Graphs, array_files, content_digest, kind_of, source_digest, stated
 from kgzsl.store.origins import file_graph, file_iri, pathless, renamed, without_paths
 from kgzsl.store.transaction import derived_graph, provenance
+from kgzsl.store.triple_set import TripleSet
 from kgzsl.store.vocab import KG, PROV, RDF
 
 OnClash = Literal["refuse", "replace", "keep-both"]
@@ -33,7 +34,7 @@ class Incoming:
     source: Source
     file: Path
     about: list[ox.Triple]
-    derived: set[ox.Triple] | None = None
+    derived: Set[ox.Triple] | None = None
 
 
 class Import:
@@ -119,14 +120,14 @@ class Import:
 
     def _judge(self, graph: Incoming) -> Literal["load", "keep", "clash"]:
         """Whether an exported graph may take the place of the one that has its IRI."""
-        name, new = graph.source.graph, set(graph.source.triples)
+        name, new = graph.source.graph, graph.source.triples
+        if self._on_clash == "replace":
+            return "load"
         if name in self.graphs:
             old = set(self.graphs[name].source.triples)
         elif stored := self._stored.get(name):
             old = set(without_paths(stored, self._store.triples(stored)))
         else:
-            return "load"
-        if self._on_clash == "replace":
             return "load"
         made = [stated(name, PROV.generatedAtTime, triples) for triples in (old, new)]
         if made[0] == made[1]:  # it is an export of this very graph, perhaps edited
@@ -146,7 +147,7 @@ class Import:
         return source
 
 
-def _without_runs(path: Path, triples: set[ox.Triple]) -> set[ox.Triple]:
+def _without_runs(path: Path, triples: Set[ox.Triple]) -> Set[ox.Triple]:
     """An export as Turtle has merged its runs and photos, which would mix with those stored."""
     owners = {
         t.subject for t in having(triples, {KG.arrays}) if isinstance(t.subject, ox.NamedNode)
@@ -155,20 +156,20 @@ def _without_runs(path: Path, triples: set[ox.Triple]) -> set[ox.Triple]:
         return triples
     log.warning("Left out the runs and photos in %s. Only an export with graphs brings them.", path)
     starts = tuple(f"{owner.value}:" for owner in owners)
-    return {
+    return TripleSet(
         triple
         for triple in triples
         if not any(isinstance(n, ox.NamedNode) and f"{n.value}:".startswith(starts) for n in triple)
-    }
+    )
 
 
 def _exported(path: Path, name: ox.NamedNode, graphs: Graphs) -> Incoming:
     kind = kind_of(name, graphs[name]) or KG.Source
-    derived: set[ox.Triple] | None = set() if kind == KG.Run else None
+    derived: Set[ox.Triple] | None = set() if kind == KG.Run else None
     exported = graphs.get(derived_graph(name), set())
     if kind == KG.Source and (mark := source_digest(name, graphs[name])) in exported:
-        derived = set(without_paths(derived_graph(name), exported - {mark}))
-    graph, triples = pathless(name), without_paths(name, graphs[name])
+        derived = TripleSet(without_paths(derived_graph(name), [t for t in exported if t != mark]))
+    graph, triples = pathless(name), TripleSet(without_paths(name, list(graphs[name])))
     label = getattr(stated(graph, KG.name, triples), "value", graph.value)
     links = {triple.predicate for triple in triples if triple.subject == graph}
     about = [t for t in provenance(graph, kind, label) if t.predicate not in links]

@@ -17,8 +17,9 @@ import pyoxigraph as ox
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from kgzsl._util.errors import KgzslError
+from kgzsl.sources.statements import LABELS, having
 from kgzsl.store.classes import best_text
-from kgzsl.store.vocab import OWL, PREFIXES, RDF, RDFS, SKOS, local_name, mint
+from kgzsl.store.vocab import OWL, PREFIXES, RDF, RDFS, local_name, mint
 
 if TYPE_CHECKING:
     from kgzsl.sources.traits import Attribute
@@ -30,6 +31,7 @@ STRUCTURE = {RDF.first, RDF.rest} | {
     cardinality minCardinality maxCardinality qualifiedCardinality minQualifiedCardinality
     maxQualifiedCardinality intersectionOf unionOf complementOf oneOf inverseOf""".split()  # noqa: SIM905
 }
+_TIES = {RDFS.subClassOf, OWL.equivalentClass, OWL.intersectionOf}
 _BUILT_IN = tuple(PREFIXES[prefix] for prefix in ("rdf", "rdfs", "owl", "xsd"))
 _CODE = re.compile(r"\d{3}")  # as in UBERON_0002415
 
@@ -55,9 +57,8 @@ def entailed(name: str, triples: Collection[Triple]) -> tuple[set[Triple], int]:
     if not stated:
         return set(), 0
     labels = defaultdict(list)
-    for subject, predicate, value in triples:
-        if predicate in (RDFS.label, SKOS.prefLabel):
-            labels[subject.value].append(value)
+    for subject, _, value in having(triples, LABELS):
+        labels[subject.value].append(value)
     names = {iri: best_text(texts) or "" for iri, texts in labels.items()}
     # Each expression hangs from a class of its own, so cycles and punning cannot upset owlready2.
     probes = [(mint("expression", str(i)), *statement) for i, statement in enumerate(stated)]
@@ -80,6 +81,11 @@ def entailed(name: str, triples: Collection[Triple]) -> tuple[set[Triple], int]:
         ) from error
     classes = {Triple(node, RDF.type, OWL.Class) for node, *_ in stated}
     return classes.union(*parts), parts.count([])
+
+
+def class_axioms(triples: Iterable[Triple]) -> Iterator[Triple]:
+    """The triples that tie a named class to an expression."""
+    return (triple for triple in having(triples, _TIES) if any(_expressions([triple])))
 
 
 def _expressions(triples: Collection[Triple]) -> Iterator[tuple[NamedNode, NamedNode, Any]]:

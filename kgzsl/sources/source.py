@@ -1,9 +1,9 @@
 """Save a source: its own triples in one graph, and what is derived from them in a second."""
 
-from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain, count
+from itertools import chain, count, islice
 from pathlib import Path
 
 from pyoxigraph import BlankNode, NamedNode, Triple
@@ -13,13 +13,15 @@ from kgzsl._util.progress import log
 from kgzsl.sources.files import LoadedFile, earlier_load, loaded_files
 from kgzsl.sources.mentions import stored_mentions
 from kgzsl.sources.naming import naming_triples
-from kgzsl.sources.statements import english_texts
+from kgzsl.sources.statements import LABELS, english_texts, having
 from kgzsl.sources.summary import LoadReport as LoadReport
 from kgzsl.sources.text import plural_triples, text_triples
 from kgzsl.store import KnowledgeStore, Transaction
 from kgzsl.store.origins import file_graph, file_iri, is_base, pathless, place_triple
 from kgzsl.store.transaction import derived_graph, provenance
-from kgzsl.store.vocab import KG, PROV, RDF, RDFS, SKOS, local_name
+from kgzsl.store.vocab import KG, PROV, RDF, local_name
+
+_MOST_NAMED = 100_000  # lost classes whose labels are held in memory, to list the first few
 
 
 @dataclass(frozen=True)
@@ -128,20 +130,22 @@ def write(
         transaction.rename(source.former, source.graph)
     removed = transaction.replace(source.graph, triples)
     underived = transaction.replace(derived_graph(source.graph), derived)
+    return replaced_notice(source, removed, underived)
+
+
+def replaced_notice(source: Source, removed: Set[Triple], underived: Set[Triple]) -> str | None:
+    """What a write took from a source's own graph and from the derived one, if anything."""
     if not removed:
         return None
     notice = f"Replaced the earlier {source.name}."
     # Blank nodes are new in each load, so their triples only seem to go.
-    lost = [t for t in removed if t.subject != source.graph and BlankNode not in map(type, t)]
-    if lost:
-        notice += f" {len(lost):,} of its triples are gone."
-    labels = english_texts(lost, {RDFS.label, SKOS.prefLabel})
-    if classes := sorted(
-        min(labels.get(node, [local_name(node)]))
-        for node, link, value in underived
-        if isinstance(node, NamedNode) and (link, value) == (RDF.type, KG.Class)
-    ):
-        notice += f" It no longer has these classes: {some(classes)}"
+    if lost := sum(t.subject != source.graph and BlankNode not in map(type, t) for t in removed):
+        notice += f" {lost:,} of its triples are gone."
+    gone = (node for node, _, kind in having(underived, {RDF.type}) if kind == KG.Class)
+    if named := set(islice(gone, _MOST_NAMED)):
+        labels = english_texts((t for t in chain(removed, underived) if t.subject in named), LABELS)
+        names = sorted(min(labels.get(node, [local_name(node)])) for node in named)
+        notice += f" It no longer has these classes: {some(chain(names, gone))}"
     return notice
 
 

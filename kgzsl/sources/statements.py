@@ -6,8 +6,12 @@ from typing import Any
 from pyoxigraph import Literal, NamedNode, Triple
 
 from kgzsl._util.traversal import grouped
-from kgzsl.store.vocab import RDFS, SKOS
+from kgzsl.store.vocab import DCT, RDFS, SKOS
 
+# The standard terms, in which `ontologies/properties.ttl` has all others restated.
+LABELS = {SKOS.prefLabel, RDFS.label}
+NAMES = {*LABELS, SKOS.altLabel, SKOS.hiddenLabel}
+DESCRIPTIONS = {SKOS.definition, DCT.description, RDFS.comment}
 HIERARCHY = {RDFS.subClassOf, SKOS.broader, SKOS.narrower}
 
 

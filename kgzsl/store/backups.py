@@ -4,7 +4,7 @@ import gzip
 import hashlib
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from kgzsl.store.syntax import is_gzipped
 from kgzsl.store.transaction import derived_graph
 from kgzsl.store.vocab import DCT, KG, PROV, RDF
 
-Graphs = Mapping[Any, set[ox.Triple]]  # by name; that of the default graph is None
+Graphs = Mapping[Any, Set[ox.Triple]]  # by name; that of the default graph is None
 
 _XML_START = b'<?xml version="1.0" encoding="UTF-8"?>\n<rdf:RDF'
 

@@ -25,6 +25,7 @@ from kgzsl.store.names import (
     unqualified,
 )
 from kgzsl.store.vocab import (
+    DCT,
     PREFIXES,
     RDFS,
     SKOS,
@@ -38,6 +39,7 @@ from kgzsl.store.vocab import (
 Select = Callable[..., Iterator[ox.QuerySolution]]
 Chain = tuple[Triple, ...]  # the triples that lead from one resource to another
 _Answer = TypeVar("_Answer")
+_DEFINING = [SKOS.definition, DCT.description]
 
 
 def _kept(
@@ -78,7 +80,10 @@ class Classes:
         return [self.label(node), *sorted(row["name"].value for row in synonyms)]
 
     def gloss(self, node: NamedNode) -> str:
-        return best_text(row["gloss"] for row in self.lookups("store/gloss", node)) or ""
+        """A definition, or else a description, or else a comment."""
+        rows = self.lookups("store/gloss", node)
+        tiers = ([row["gloss"] for row in rows if row["link"] == link] for link in _DEFINING)
+        return best_text(*tiers, (row["gloss"] for row in rows)) or ""
 
     def find(self, name: str | ClassRef, prefer: Container[NamedNode] = ()) -> ClassRef:
         """The class with a name, WordNet id, synset name or IRI.
@@ -95,6 +100,8 @@ class Classes:
         if node:
             if known := self.known_as(node):
                 return self.ref(known)
+            if is_typed and (senses := self.called(name)):  # an OBO id, such as PO:0009001
+                return choose(name, name_key(name), senses, prefer)
             raise UnknownClassError(
                 f"{name} is not a class in the store. Load a source that has it."
             )
@@ -186,12 +193,17 @@ class Classes:
     @_kept
     def label(self, node: NamedNode) -> str:
         rows = self.lookups("store/label", node)
-        preferred = best_text(row["preferred"] for row in rows)
-        return preferred or best_text(row["label"] for row in rows) or local_name(node)
+        best = best_text((row["preferred"] for row in rows), (row["label"] for row in rows))
+        return best or local_name(node)
 
     @_kept
     def parents(self, node: NamedNode) -> dict[NamedNode, Triple]:
-        return self.links("store/parents", node)
+        links = self.links("store/parents", node)
+        return {parent: link for parent, link in links.items() if parent not in self._obsolete}
+
+    @cached_property
+    def _obsolete(self) -> set[NamedNode]:
+        return {row["term"] for row in self._select("store/obsolete")}
 
     @_kept
     def ancestors(self, node: NamedNode) -> dict[NamedNode, Chain]:
@@ -233,14 +245,16 @@ def shortest_paths(
     return paths
 
 
-def best_text(terms: Iterable[object]) -> str | None:
-    """Of several literals the English one, or else an untagged one, or else any."""
-
-    def rank(text: ox.Literal) -> tuple[bool, bool, str]:
-        return not (text.language or "").startswith("en"), bool(text.language), text.value
-
-    texts = [term for term in terms if isinstance(term, ox.Literal) and term.value.strip()]
-    return min(texts, key=rank).value.strip() if texts else None
+def best_text(*tiers: Iterable[object]) -> str | None:
+    """Of several literals an English or untagged one, or else any. Earlier tiers come first."""
+    ranked = [
+        (language not in ("en", "mul"), tier, language != "en", text)
+        for tier, terms in enumerate(tiers)
+        for term in terms
+        if isinstance(term, ox.Literal) and (text := term.value.strip())
+        for language in [(term.language or "mul").partition("-")[0]]  # Wikidata's tag for all
+    ]
+    return min(ranked)[-1] if ranked else None
 
 
 def _as_node(name: str) -> NamedNode | None:

@@ -19,6 +19,7 @@ _NOT_KEYWORDS = re.compile(
     re.DOTALL,
 )
 _PROLOGUE = re.compile(r"\A((?:\s+|#.*|(?:PREFIX|BASE)[^<]*<[^>]*>)*+)", re.IGNORECASE)
+_LANGUAGE = re.compile(r'VALUES\s+[?$]language\s*{\s*"[\w-]*"\s*}', re.IGNORECASE)
 _SERVICE = re.compile(r"service(\s+silent)?", re.IGNORECASE)
 _UPDATE = re.compile(r"\b(INSERT|DELETE|DROP|CLEAR|LOAD|CREATE|MOVE|COPY|ADD)\b", re.IGNORECASE)
 
@@ -77,6 +78,20 @@ class Queries:
         values = " ".join(map(str, resources))
         each = f"{prologue} SELECT * {{ VALUES ?resource {{ {values} }} LATERAL {{ {body}\n}} }}"
         return cast(ox.QuerySolutions, run(db, each, bindings))
+
+
+def in_language(sparql: str, language: str) -> str:
+    """A query with another default language. A binding would have to be a column of each row."""
+    if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*", language):
+        raise KgzslError(f"{language!r} is no language tag. Give one such as fr or pt-BR.")
+    tag = language.lower().replace("_", "-")
+    chosen, count = _LANGUAGE.subn(f'VALUES ?language {{ "{tag}" }}', sparql)
+    if not count:
+        raise KgzslError(
+            'This query has no choice of language. Give it `VALUES ?language { "en" }`, as the '
+            "saved queries classes and ancestors have."
+        )
+    return chosen
 
 
 def run(

@@ -107,14 +107,22 @@ class KnowledgeStore:
         return view
 
     def query(
-        self, query: StrPath, /, *, allow_service: bool = False, **bindings: str | Term
+        self,
+        query: StrPath,
+        /,
+        *,
+        allow_service: bool = False,
+        language: str | None = None,
+        **bindings: str | Term,
     ) -> QueryResult:
         """Run SPARQL, a file of it or a saved query over all graphs.
 
         `bindings` gives projected variables a value: an RDF term, or the name of a class.
         `SERVICE` clauses reach other endpoints, and run only with `allow_service`.
+        `language` is the one to prefer, for a query with `VALUES ?language { "en" }`.
         """
         sparql = self.queries.resolve(query)
+        sparql = queries.in_language(sparql, language) if language else sparql
         terms = {
             name: self.find(value).node if isinstance(value, str) else value
             for name, value in bindings.items()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,7 +13,8 @@ import pyoxigraph as ox
 
 from kgzsl.store.origins import renamed
 from kgzsl.store.queries import Queries
-from kgzsl.store.vocab import KG, PROV, RDF, XSD
+from kgzsl.store.triple_set import TripleSet, collected
+from kgzsl.store.vocab import KG, PROV, RDF, XSD, Term
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 _MANY_TRIPLES = 2000
 _MANY_TABLES = 120
 _QUICK_TO_MERGE = 2**27  # bytes
+_PART = 100_000  # triples that are written together, in about 100 MB
 
 
 class Transaction:
@@ -41,19 +43,31 @@ class Transaction:
         self._pool = ThreadPoolExecutor(4)
         self._loading: dict[ox.NamedNode, list[Future[None]]] = {}
 
-    def replace(self, graph: ox.NamedNode, triples: Iterable[ox.Triple]) -> set[ox.Triple]:
-        """Make `triples` the content of `graph`, and return the triples that it no longer has."""
-        new = set(triples)
+    @property
+    def db(self) -> ox.Store:
+        """The draft with all changes so far, for reading."""
+        self._wait()
+        return self._db
+
+    def select(self, name: str, /, **bindings: Term) -> ox.QuerySolutions:
+        """Run a saved SELECT query on the draft."""
+        return self._queries.select(self.db, name, **bindings)
+
+    def replace(self, graph: ox.NamedNode, triples: Iterable[ox.Triple]) -> Set[ox.Triple]:
+        """Make `triples` the content of `graph`, and return the triples that it no longer has.
+
+        A `TripleSet` is written a part at a time, and so may be larger than memory.
+        """
+        new = triples if isinstance(triples, TripleSet) else set(triples)
         if graph in self._loading or self._db.contains_named_graph(graph):
             self._wait()
-        old = {quad.triple for quad in self._db.quads_for_pattern(None, None, None, graph)}
-        for s, p, o in (removed := old - new):
-            self._db.remove(ox.Quad(s, p, o, graph))
-            # Asked for the integer 255, Oxigraph 0.5 also gives those up to 510.
-            holders = (quad for quad in self._db.quads_for_pattern(s, p, o) if quad.object == o)
-            if all(isinstance(quad.graph_name, ox.DefaultGraph) for quad in holders):
-                self._db.remove(ox.Quad(s, p, o))
-        self._add(graph, new - old if old else new)
+        old = collected(quad.triple for quad in self._db.quads_for_pattern(None, None, None, graph))
+        self._remove(graph, removed := old - new)
+        added = new - old if old else new
+        if isinstance(added, TripleSet):
+            self._add_in_parts(graph, added)
+        else:
+            self._add(graph, added)
         if not new:
             self._db.remove_graph(graph)
         return removed
@@ -103,7 +117,7 @@ class Transaction:
     def finish(self) -> None:
         """Drop the arrays that nothing refers to, and write the database out."""
         self._wait()
-        used = {row["file"].value for row in self._queries.select(self._db, "store/arrays")}
+        used = {row["file"].value for row in self.select("store/arrays")}
         for path in self._arrays.iterdir():
             if path.name not in used:
                 path.unlink()
@@ -117,7 +131,24 @@ class Transaction:
         self._loading.clear()
         del self._db  # Oxigraph closes a database when it is dropped
 
-    def _add(self, graph: ox.NamedNode, triples: set[ox.Triple]) -> None:
+    def _remove(self, graph: ox.NamedNode, triples: Iterable[ox.Triple]) -> None:
+        for count, (s, p, o) in enumerate(triples, 1):
+            self._db.remove(ox.Quad(s, p, o, graph))
+            # Asked for the integer 255, Oxigraph 0.5 also gives those up to 510.
+            holders = (quad for quad in self._db.quads_for_pattern(s, p, o) if quad.object == o)
+            if all(isinstance(quad.graph_name, ox.DefaultGraph) for quad in holders):
+                self._db.remove(ox.Quad(s, p, o))
+            if count % _PART == 0:  # RocksDB would hold a gigabyte of removals
+                self._db.flush()
+
+    def _add_in_parts(self, graph: ox.NamedNode, triples: TripleSet) -> None:
+        for part in triples.parts(_PART):
+            self._wait()
+            self._add(graph, part)
+        if len(triples) > _PART:  # every read would search the files of each part
+            self.db.optimize()
+
+    def _add(self, graph: ox.NamedNode, triples: Collection[ox.Triple]) -> None:
         """Oxigraph parses text faster than Python builds quads, and lets Python go on meanwhile."""
         self._added += len(triples)
         syntax = ox.RdfFormat.N_TRIPLES

@@ -26,7 +26,7 @@ from kgzsl.datasets import open_dataset
 from kgzsl.encoders.photos import open_photo
 from kgzsl.sources.dbpedia.endpoint import Endpoint
 from kgzsl.sources.dbpedia.session import Session
-from kgzsl.sources.rdf import parse_file
+from kgzsl.sources.parsing import parse_file
 from kgzsl.store.queries import Queries
 from kgzsl.store.vocab import KG
 from tests.reliability import orchard
@@ -75,6 +75,10 @@ def text(content):
     return lambda path: path.write_text(content)
 
 
+def quads_of(path):
+    list(parse_file(path))
+
+
 def photo_of(path):
     open_photo(path, 224)
 
@@ -83,17 +87,17 @@ LIMITS = {
     "a.png": (huge_png, photo_of, "150,000,000 pixels"),
     "a.nt.gz": (
         lambda path: path.write_bytes(gzip.compress(bytes(2**24)) * 500),
-        parse_file,
-        "1,073,741,824 bytes",
+        quads_of,
+        "2,147,483,648 bytes",
     ),
     "a.xlsx": (huge_zip, read_rows, "268,435,456 bytes"),
     "wide.xlsx": (huge_sheet, read_rows, "10,000,000 cells"),
     "a.npz": (huge_zip, open_dataset, "8,589,934,592 bytes"),
     "shape.npz": (huge_npy, open_dataset, "Cannot read features"),
     "a.mat": (huge_mat, open_dataset, "8,589,934,592 bytes"),
-    "used.rdf": (text(f"<!DOCTYPE r [{NESTED}]>{RDF_XML.format('&e10;')}"), parse_file, "entity"),
-    "unused.rdf": (text(f"<!DOCTYPE r [{NESTED}]>{RDF_XML.format('')}"), parse_file, "entity"),
-    "a.owx": (text(f"<!DOCTYPE r [{NESTED}]>{OWL_XML}"), parse_file, "not valid OWL/XML"),
+    "used.rdf": (text(f"<!DOCTYPE r [{NESTED}]>{RDF_XML.format('&e10;')}"), quads_of, "entity"),
+    "unused.rdf": (text(f"<!DOCTYPE r [{NESTED}]>{RDF_XML.format('')}"), quads_of, "entity"),
+    "a.owx": (text(f"<!DOCTYPE r [{NESTED}]>{OWL_XML}"), quads_of, "not valid OWL/XML"),
 }
 
 

@@ -7,7 +7,7 @@ import pyoxigraph as ox
 import pytest
 
 from kgzsl import KgzslError, KnowledgeStore, load_rdf
-from kgzsl.sources import rdf
+from kgzsl.sources import parsing
 from kgzsl.store.transaction import provenance
 from kgzsl.store.vocab import KG, mint
 
@@ -39,13 +39,13 @@ def test_every_syntax(store, turtle, tmp_path, extension, packed):
         ("a.ttl.gz", gzip.compress(b"<urn:a> <urn:b> <urn:c> .")[:-9], "Cannot read"),
         ("a.ttl.gz", gzip.compress(b" " * 9000), "more than 5,000 bytes"),
         ("a.jsonld", b"{", "not valid JSON-LD"),
-        ("a.owl", b"Ontology(<urn:a>)", "not valid Turtle"),
+        ("a.owl", b"Ontology(<urn:a>)", "functional"),
         ("a.dat", b"<urn:a> <urn:b> <urn:c> .", "--format"),
     ],
     ids=range(7),
 )
 def test_one_broken_file_stops_all(store, turtle, tmp_path, monkeypatch, name, content, cause):
-    monkeypatch.setattr(rdf, "MAX_UNPACKED", 5000)
+    monkeypatch.setattr(parsing, "MAX_UNPACKED", 5000)
     (tmp_path / name).write_bytes(content)
     with pytest.raises(KgzslError, match=cause):
         load_rdf(store, turtle(ZOO), tmp_path / name)

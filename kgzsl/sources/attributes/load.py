@@ -23,6 +23,7 @@ from kgzsl.sources.attributes.table import read_table
 from kgzsl.sources.known import new_class, own_class
 from kgzsl.sources.mentions import Mention, Rating
 from kgzsl.sources.source import LoadReport, Source, file_source, located, save
+from kgzsl.sources.summary import ClassCounts
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.keys import identity_key, name_key
 from kgzsl.store.vocab import KG, RDF, RDFS, english, mint, wordnet_node
@@ -73,6 +74,8 @@ def load_attributes(
     if doubles := len(facts) - len(pairs):
         notes.append(f"Merged {doubles:,} values into others that mean the same.")
     notes += [*reading.notes, *matcher.notes({mention.name for mention in mentions})]
+    if made := len({mention.node for mention in mentions if mention.label}):
+        notes.insert(1, f"Made {ClassCounts(made, made, 0, 0)}")
     return LoadReport(source.name, len(triples), notes, source.graph)
 
 
