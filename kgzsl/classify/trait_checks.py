@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import chain
 
 import numpy as np
 import torch
@@ -23,10 +24,11 @@ from kgzsl.explain.wording import Templates
 from kgzsl.learn.methods.blend.nouns import noun_prompts
 from kgzsl.store.facts import word_tables
 
-# Each pair is for a trait of a class that is ruled out, and of one that is certain: a look-alike's
-# traits fit fairly well whether they are there or not. They were chosen on training photos.
-_SEEN_ABOVE = (4.5, 2.4)
-_NOT_SEEN_BELOW = (1.25, 0.4)
+# A look-alike's traits fit fairly well whether they are there or not, so the bars go by how likely
+# a class with the trait is. All of these numbers were chosen on training photos.
+_LIKELIHOODS = (0.0, 0.5, 1.0)
+_SEEN_ABOVE = (5.5, 3.0, 2.45)
+_NOT_SEEN_BELOW = (1.0, 0.6, 0.2)
 _MARKING_ABOVE, _MARKING_BELOW = 0.5, -0.6  # against the other colours, or against no pattern
 _FOR_FORM = 0.5  # more is asked of "a long bill", which any bill fits nearly as well
 
@@ -38,7 +40,7 @@ _NEUTRAL = {"black", "white", "grey"}  # shadows, sky and snow have these too
 class Question:
     """What the model is asked about a trait."""
 
-    prompt: str
+    prompt: str  # a line for each way to word it
     markings: frozenset[str]  # the colours and patterns that it names, each checked by itself too
     names_form: bool  # whether it names a size or a shape
 
@@ -90,7 +92,7 @@ class TraitChecker:
         markings = frozenset(name for name in table if not words.isdisjoint(table[name].split()))
         if not self.reads_text or not _can_tell(trait, words, markings):
             return None
-        phrase = trait.wording.removesuffix(trait.limit).strip(' ,"“”')
+        phrase = " ".join(trait.wording.removesuffix(trait.limit).split()).strip(' ,"“”')
         names_form = trait.kind != "scene" and any(kind_of(w) in ("size", "shape") for w in words)
         return Question(self._prompt(phrase, trait.is_adjective), markings, names_form)
 
@@ -108,7 +110,7 @@ class TraitChecker:
     @cached_property
     def _marking_prompts(self) -> dict[str, str]:
         names = [*word_tables()["colours"], _PLAIN]
-        return {name: self._prompt(f"{name} colouring") for name in names}
+        return {name: self._prompt(f"{name} colouring").splitlines()[0] for name in names}
 
     def _prompt(self, phrase: str, is_adjective: bool = False) -> str:
         return self._templates.render("prompts/trait", phrase=phrase, is_adjective=is_adjective)
@@ -121,8 +123,10 @@ class TraitChecker:
 
     def _embed(self, prompts: Sequence[str]) -> None:
         if new := [prompt for prompt in prompts if prompt not in self._directions]:
-            vectors = embed_prompts(new, self._backbone, self._device)
-            self._directions.update(zip(new, normalize(vectors - self._nouns[0]), strict=True))
+            lines = [prompt.splitlines() for prompt in new]
+            vectors = embed_prompts([*chain(*lines)], self._backbone, self._device)
+            means = torch.stack([part.mean(dim=0) for part in vectors.split([*map(len, lines)])])
+            self._directions.update(zip(new, normalize(means - self._nouns[0]), strict=True))
 
 
 def _can_tell(trait: VisibleTrait, words: set[str], markings: frozenset[str]) -> bool:
@@ -133,7 +137,8 @@ def _can_tell(trait: VisibleTrait, words: set[str], markings: frozenset[str]) ->
 
 
 def _verdict(asked: Question, score: float, markings: dict[str, float], likelihood: float) -> str:
-    above, below = (np.interp(likelihood, (0, 1), ends) for ends in (_SEEN_ABOVE, _NOT_SEEN_BELOW))
+    above = np.interp(likelihood, _LIKELIHOODS, _SEEN_ABOVE)
+    below = np.interp(likelihood, _LIKELIHOODS, _NOT_SEEN_BELOW)
     faintest = min((markings[name] for name in asked.markings), default=np.inf)
     if score > above + (_FOR_FORM if asked.names_form else 0) and faintest > _MARKING_ABOVE:
         return SEEN
