@@ -29,7 +29,9 @@ from kgzsl.store.facts import word_tables
 _LIKELIHOODS = (0.0, 0.5, 1.0)
 _SEEN_ABOVE = (5.5, 3.0, 2.45)
 _NOT_SEEN_BELOW = (1.0, 0.6, 0.2)
-_MARKING_ABOVE, _MARKING_BELOW = 0.5, -0.6  # against the other colours, or against no pattern
+_MARKING_BELOW = (-0.3, -0.45, -0.6)  # a colour against the others, or a pattern against none
+_MARKING_ABOVE = 0.5
+_USUAL_MARKING = 0.75  # a clearer one adds to a trait's score, and a fainter one takes from it
 _FOR_FORM = 0.5  # more is asked of "a long bill", which any bill fits nearly as well
 
 _PLAIN, _PATTERNS = "plain", ("spotted", "striped")
@@ -42,6 +44,7 @@ class Question:
 
     prompt: str  # a line for each way to word it
     markings: frozenset[str]  # the colours and patterns that it names, each checked by itself too
+    is_choice: bool  # whether one of those is enough, as in "grey or brown"
     names_form: bool  # whether it names a size or a shape
 
 
@@ -94,7 +97,8 @@ class TraitChecker:
             return None
         phrase = " ".join(trait.wording.removesuffix(trait.limit).split()).strip(' ,"“”')
         names_form = trait.kind != "scene" and any(kind_of(w) in ("size", "shape") for w in words)
-        return Question(self._prompt(phrase, trait.is_adjective), markings, names_form)
+        prompt = self._prompt(phrase, trait.is_adjective)
+        return Question(prompt, markings, "or" in words, names_form)
 
     def _markings(self, features: Tensor) -> dict[str, float]:
         """How far each colour and pattern stands out in a photo.
@@ -137,10 +141,13 @@ def _can_tell(trait: VisibleTrait, words: set[str], markings: frozenset[str]) ->
 
 
 def _verdict(asked: Question, score: float, markings: dict[str, float], likelihood: float) -> str:
-    above = np.interp(likelihood, _LIKELIHOODS, _SEEN_ABOVE)
-    below = np.interp(likelihood, _LIKELIHOODS, _NOT_SEEN_BELOW)
-    faintest = min((markings[name] for name in asked.markings), default=np.inf)
-    if score > above + (_FOR_FORM if asked.names_form else 0) and faintest > _MARKING_ABOVE:
+    def bar(bars: Sequence[float]) -> float:
+        return float(np.interp(likelihood, _LIKELIHOODS, bars))
+
+    named = [markings[name] for name in asked.markings] or [_USUAL_MARKING]
+    marking = max(named) if asked.is_choice else min(named)
+    evidence = score + (marking - _USUAL_MARKING) - (_FOR_FORM if asked.names_form else 0)
+    if evidence > bar(_SEEN_ABOVE) and marking > _MARKING_ABOVE:
         return SEEN
-    clearest = max((markings[name] for name in asked.markings), default=0.0)
-    return NOT_SEEN if score < below or clearest < _MARKING_BELOW else UNCLEAR
+    is_absent = score < bar(_NOT_SEEN_BELOW) or max(named) < bar(_MARKING_BELOW)
+    return NOT_SEEN if is_absent else UNCLEAR
