@@ -92,7 +92,8 @@ class TransformersEncoder:
             patches = tower.post_layernorm(
                 last.self_attn(last.layer_norm1(alone[:, None]))[0][:, 0]
             )
-        cells = self._pool(patches.float()).unflatten(0, (len(frames), -1))
+        with torch.autocast(self.device.type, self._dtype, self._dtype != torch.float32):
+            cells = self._pool(patches.float()).float().unflatten(0, (len(frames), -1))
         return zip(self._features(output), as_grid(cells), strict=True)
 
     def _features(self, output: Any) -> Tensor:
