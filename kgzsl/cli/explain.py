@@ -16,6 +16,7 @@ from kgzsl.store import KnowledgeStore
 @click.option(
     "--from", "seen", metavar="CLASS", multiple=True, help="In place of the learned seen classes."
 )
+@click.option("--against", metavar="CLASS", multiple=True, help="Say what tells it from this one.")
 @templates_option
 @format_option("text", "json", "turtle", "jsonld", "html")
 @run_option
@@ -23,7 +24,7 @@ from kgzsl.store import KnowledgeStore
 def explain(
     store: KnowledgeStore, classes: tuple[str, ...], everything: bool, format: str, **options: Any
 ) -> None:
-    """Say which seen classes a class is recognised from, and what they share."""
+    """Say how a class looks, what tells it from its look-alikes, and how it is recognised."""
     if bool(classes) == everything:
         raise click.UsageError("Name the classes to explain, or else give --all.")
     explanations = kgzsl.explain(store, classes or None, **options)

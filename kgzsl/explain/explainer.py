@@ -1,5 +1,6 @@
 """Gather the evidence for a class, and word it as a paragraph."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
@@ -9,16 +10,18 @@ from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import track
 from kgzsl.explain.explanation import Explanation, Explanations, Sentence
 from kgzsl.explain.finding import Finding, cite
+from kgzsl.explain.guide import FieldGuide
 from kgzsl.explain.nouns import Nouns
 from kgzsl.explain.patterns import Patterns
-from kgzsl.explain.ranking import distinctive, trait_findings
-from kgzsl.explain.rules import mine_rules
+from kgzsl.explain.ranking import trait_findings
+from kgzsl.explain.rules import Rule, mine_rules
 from kgzsl.explain.taxonomy import Taxonomy
 from kgzsl.explain.traits import Traits
 from kgzsl.explain.visible import VisibleTraits
 from kgzsl.explain.wording import Templates
 from kgzsl.store import ClassRef, Imsc, KnowledgeStore, Run
 from kgzsl.store.facts import class_facts
+from kgzsl.store.runs import LookAlike
 
 MAX_SEEN = 8  # rule mining takes time that is exponential in this number
 
@@ -31,35 +34,37 @@ def explain(
     classes: Names | None = None,
     *,
     seen: Names = (),
+    against: Names = (),
     run: str | Run | None = None,
     templates: StrPath | None = None,
 ) -> Explanations:
-    """Explain some unseen classes, or else all of a run's.
+    """Explain some classes, or else all of a run's unseen ones.
 
-    `seen` names the classes to explain them from, in place of the learned ones, and then no run
-    is needed. `templates` is a folder of Jinja templates that replace kgzsl's.
+    `against` names classes to tell them from, and `seen` names classes to explain them from.
+    Either takes the place of what the run has learned, and then no run is needed. `templates` is
+    a folder of Jinja templates that replace kgzsl's.
     """
     store = store.snapshot()
     explainer = Explainer(store, Templates(templates))
-    sources = dict.fromkeys(map(store.find, _listed(seen)))
-    given = [Imsc(ref, None) for ref in sources]
-    if len(given) > MAX_SEEN:
-        raise KgzslError(f"{len(given)} seen classes are too many. Give at most {MAX_SEEN}.")
-    trained = None
-    if given and classes is not None:
-        cases = [(store.find(name), given) for name in _listed(classes)]
+    sources, rivals = (list(dict.fromkeys(map(store.find, _listed(n)))) for n in (seen, against))
+    if len(sources) > MAX_SEEN:
+        raise KgzslError(f"{len(sources)} seen classes are too many. Give at most {MAX_SEEN}.")
+    is_chosen = bool(sources or rivals)
+    if is_chosen and classes is not None:
+        refs = list(map(store.find, _listed(classes)))
     else:
         trained = Run(store, run)
         refs = (
-            store.classes.refs(trained.unseen)
+            [ref for ref in store.classes.refs(trained.unseen) if ref not in sources + rivals]
             if classes is None
             else list(map(trained.find, _listed(classes)))
         )
-        store.classes.lookups.expect(ref.node for ref in refs)
-        cases = [(ref, given or _learned(trained, ref)) for ref in refs if ref not in sources]
+    store.classes.lookups.expect(ref.node for ref in refs)
     explained = (
-        explainer.explain(ref, imscs, None if given else trained)
-        for ref, imscs in track(cases, "Explaining")
+        explainer.compare(ref, sources, rivals)
+        if is_chosen
+        else explainer.explain(ref, _learned(trained, ref), trained)
+        for ref in track(refs, "Explaining")
     )
     return Explanations(explained, explainer.templates)
 
@@ -74,34 +79,69 @@ class Explainer:
         self.traits = Traits(store)
         self.visible = VisibleTraits(store, self.traits)
         self.nouns = Nouns(store)
+        self.guide = FieldGuide(self.visible, self.nouns, templates)
         self.patterns = Patterns(store)
         self._names = cache(store.classes.names)
 
-    def explain(self, unseen: ClassRef, imscs: list[Imsc], run: Run | None) -> Explanation:
-        seen = [imsc.ref for imsc in imscs]
-        if unseen in seen:
-            raise KgzslError(f"Cannot explain {unseen} from itself. Give --from another class.")
-        rules, sentences = [], [self._prompted(unseen, run)] if run and run.facts else []
-        if seen:
-            rules = mine_rules(self._asserted(unseen), {ref: self._asserted(ref) for ref in seen})
-            findings = self._findings(unseen, seen)
-            lead, *evidence = self._sentences(unseen, imscs, findings, bool(sentences))
-            sentences += [lead, *(self._decisive(unseen, run) if run else []), *evidence]
-        return Explanation(unseen, run.name if run else None, imscs, rules, sentences)
+    def explain(self, ref: ClassRef, imscs: list[Imsc], run: Run) -> Explanation:
+        """A field guide's entry, then how the run recognises the class."""
+        others = run.look_alikes(ref.node)
+        marks = self.guide.marks(ref, (other.ref for other in others))
+        sentences = list(self.guide.entry(ref, marks, others))
+        if run.facts or run.is_seen(ref.node):
+            sentences.append(self._prompted(ref, run))
+        sentences += [*self._evidence(ref, imscs, run), *self.guide.advice([ref])]
+        return Explanation(ref, run.name, imscs, self._rules(ref, imscs), sentences, marks, others)
+
+    def compare(
+        self, ref: ClassRef, seen: Sequence[ClassRef], rivals: Sequence[ClassRef]
+    ) -> Explanation:
+        """What tells a class from its `rivals`, and what it shares with the `seen` classes."""
+        if ref in (*seen, *rivals):
+            raise KgzslError(f"Cannot explain {ref} from itself, or against. Name another class.")
+        imscs, others = [Imsc(one, None) for one in seen], [LookAlike(one, None) for one in rivals]
+        marks = self.guide.marks(ref, rivals) if rivals else []
+        sentences = list(self.guide.entry(ref, marks, others)) if rivals else []
+        sentences += self._evidence(ref, imscs, None)
+        sentences += self.guide.advice([ref, *rivals] if rivals else [])
+        return Explanation(ref, None, imscs, self._rules(ref, imscs), sentences, marks, others)
 
     def contrast(self, first: ClassRef, second: ClassRef) -> Iterator[Sentence]:
-        """For each of two classes, the most specific traits that the store gives it alone."""
-        nouns = self.nouns.distinct([first, second])
-        for own, other in [(first, second), (second, first)]:
-            if held := distinctive(self.traits, own, other):
-                slots = {"own": nouns[own], "other": nouns[other], "traits": list(held)}
-                cited = cite(*(holding.triples for holding in held.values()))
-                yield Sentence("attribute", self.templates.sentence("contrast", **slots), cited)
+        """Where two classes are said to differ, or else how the second looks."""
+        return self.guide.contrast(first, second, self.nouns.distinct([first, second]))
+
+    def _rules(self, unseen: ClassRef, imscs: list[Imsc]) -> list[Rule]:
+        seen = {imsc.ref: self._asserted(imsc.ref) for imsc in imscs}
+        return mine_rules(self._asserted(unseen), seen) if seen else []
+
+    def _evidence(self, unseen: ClassRef, imscs: list[Imsc], run: Run | None) -> Iterator[Sentence]:
+        """The papers' part: the seen classes that a class draws on, and what they share with it."""
+        shared = {imsc: self._shared_words(unseen, imsc.ref) for imsc in imscs if run}
+        namesakes = [imsc for imsc, words in shared.items() if words]
+        if kin := [imsc for imsc in imscs if imsc not in namesakes]:
+            findings = self._findings(unseen, [imsc.ref for imsc in kin])
+            lead, *evidence = self._sentences(unseen, kin, findings, bool(run and run.facts))
+            yield from [lead, *(self._decisive(unseen, run) if run else []), *evidence]
+        if namesakes:
+            text = self.templates.sentence(
+                "namesake",
+                unseen=self.nouns.of(unseen),
+                seen=[self.nouns.of(imsc.ref) for imsc in namesakes],
+                words=sorted(set().union(*shared.values())),
+                is_afterthought=bool(kin),
+            )
+            yield Sentence("lead", text, cite(*(imsc.triples for imsc in namesakes)))
+
+    def _shared_words(self, unseen: ClassRef, seen: ClassRef) -> set[str]:
+        """The words in both names, if the classes are far apart in the hierarchy."""
+        ours, theirs = (set(re.findall(r"\w{3,}", ref.label.lower())) for ref in (unseen, seen))
+        shared = ours & theirs
+        return shared if shared and self.taxonomy.are_distant(unseen.node, seen.node) else set()
 
     def _prompted(self, ref: ClassRef, run: Run) -> Sentence:
-        """For a learner that starts from prompts: a sentence on the facts that those word."""
+        """A sentence on its own photos, and on the facts that its prompts word."""
         facts = class_facts(self.store.classes, ref.node)
-        used = facts.given(run.facts)
+        used = facts.given(run.facts) if run.facts else []
         slots = {"unseen": self.nouns.of(ref), "has_photos": run.is_seen(ref.node)}
         text = self.templates.sentence("prompts", facts=facts, used=used, **slots)
         cited = cite(*(facts.triples[fact] for fact in used))
@@ -177,10 +217,9 @@ def _listed(names: Names) -> list[str | ClassRef]:
 
 
 def _learned(run: Run, ref: ClassRef) -> list[Imsc]:
-    if (imscs := run.imscs(ref.node)) or (run.facts and ref.node in run.classes):
-        return imscs
-    cause = "a seen class, with a classifier of its own" if run.is_seen(ref.node) else "not a class"
-    raise KgzslError(
-        f"In the run {run.name}, {ref} is {cause}. "
-        "Name an unseen class, or compare this one with another by --from."
-    )
+    if ref.node not in run.classes:
+        raise KgzslError(
+            f"In the run {run.name}, {ref} is not a class. "
+            "Name one of its classes, or a class to compare this one with."
+        )
+    return run.imscs(ref.node) if run.seen else []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -11,20 +11,24 @@ import pyoxigraph as ox
 
 from kgzsl._util.render import unknown_format
 from kgzsl.explain.rules import Rule
+from kgzsl.explain.visible import VisibleTrait
 from kgzsl.explain.wording import Templates
 from kgzsl.store import ClassRef, Imsc
 from kgzsl.store.results import rdf_text, rdflib_graph
+from kgzsl.store.runs import LookAlike
 from kgzsl.store.vocab import mint
 
 if TYPE_CHECKING:
     import rdflib
+
+_FRAMING = ("lead", "caveat", "advice")  # the kinds of sentence that are no evidence
 
 
 @dataclass(frozen=True)
 class Sentence:
     """A sentence, and the triples in the store that it rests on."""
 
-    kind: str  # of evidence; or else `lead`, `caveat` or `measurement`
+    kind: str  # of evidence; or else `lead`, `caveat`, `advice` or `measurement`
     text: str
     triples: tuple[ox.Triple, ...]
 
@@ -38,13 +42,15 @@ class Sentence:
 
 @dataclass(frozen=True)
 class Explanation:
-    """Why one class is recognised from its impressive seen classes."""
+    """How a class looks, what tells it from its look-alikes, and what it is recognised from."""
 
     ref: ClassRef
     run: str | None  # None where the user named the seen classes, which then have no weights
     imscs: list[Imsc]
     rules: list[Rule]
     sentences: list[Sentence]
+    traits: Sequence[VisibleTrait] = ()  # those that its first sentence names
+    look_alikes: Sequence[LookAlike] = ()
 
     @property
     def text(self) -> str:
@@ -52,13 +58,14 @@ class Explanation:
 
     @property
     def evidence(self) -> list[Sentence]:
-        return [sentence for sentence in self.sentences if sentence.kind not in ("lead", "caveat")]
+        return [sentence for sentence in self.sentences if sentence.kind not in _FRAMING]
 
     @property
     def node(self) -> ox.NamedNode:
         """Its IRI in RDF output."""
         basis = [self.run] if self.run else [imsc.ref.id for imsc in self.imscs]
-        return mint("explanation", self.ref.id, *basis)
+        chosen = [f"against {one.ref.id}" for one in self.look_alikes if one.similarity is None]
+        return mint("explanation", self.ref.id, *basis, *chosen)
 
     def __repr__(self) -> str:
         return self.text
@@ -82,6 +89,11 @@ class Explanation:
                 for rule in self.rules
             ],
             "evidence": [sentence.to_dict() for sentence in self.evidence],
+            "traits": [trait.to_dict() for trait in self.traits],
+            "look_alikes": [
+                {"class": one.ref.id, "label": one.ref.label, "similarity": one.similarity}
+                for one in self.look_alikes
+            ],
         }
 
 

@@ -8,9 +8,15 @@ from functools import cache
 
 from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.classes import best_text
-from kgzsl.store.vocab import KG
+from kgzsl.store.vocab import KG, is_synset
 
-_PLURAL_ONLY = re.compile(r"\b(cattle|people|vermin|\w+[^aiosu\W]s|\w*[^i]es)$")
+_AFTER_HEAD = re.compile(r" (?:of|in|with|for|on|from) .*| \(.*")
+_PLURAL = re.compile(
+    r"(?:\b(?:cattle|people|vermin|mice|geese|children|(?:wo)?men)|[a-z][a-hj-rtv-z]s)$"
+)
+_SINGULAR = re.compile(
+    r"\b(?:atlas|bias|canvas|gas|lens|pancreas|rhinoceros|series|species|thermos)$"
+)
 
 
 def definite(name: str) -> str:
@@ -35,6 +41,11 @@ class Noun:
     def be(self) -> str:
         return "are" if self.is_plural else "is"
 
+    @property
+    def kind_of(self) -> str:
+        """What a class under this one is."""
+        return f"among {self.the}" if self.is_plural else f"a kind of {self.name}"
+
 
 class Nouns:
     def __init__(self, store: KnowledgeStore) -> None:
@@ -44,8 +55,12 @@ class Nouns:
     def _noun(self, ref: ClassRef) -> Noun:
         rows = self._store.classes.lookups("store/values", ref.node, property=KG.plural)
         plural = best_text(row["value"] for row in rows)
-        is_plural = plural == ref.label and bool(_PLURAL_ONLY.search(ref.label))
-        return Noun(ref.iri, ref.label, plural or f"kinds of {ref.label}", is_plural)
+        # Only parents have a stored plural. WordNet's other names in -s are mostly Latin.
+        may_be_plural = plural == ref.label if plural or is_synset(ref.node) else True
+        head = _AFTER_HEAD.sub("", ref.label).lower()
+        is_plural = may_be_plural and bool(_PLURAL.search(head)) and not _SINGULAR.search(head)
+        plural = plural or (ref.label if is_plural else f"kinds of {ref.label}")
+        return Noun(ref.iri, ref.label, plural, is_plural)
 
     def distinct(self, refs: Sequence[ClassRef]) -> dict[ClassRef, Noun]:
         """Nouns for classes that stand in one paragraph. Namesakes get a synonym or id added."""

@@ -1,36 +1,39 @@
 """Quote the phrases of a description that tell how its class looks.
 
-Each word gets a letter for its role, and patterns over those letters find the phrases:
-
-    A  adjective of looks   S  of size    G  degree       N  part or marking   D  determiner
-    H  "with", "has"        B  "is"       P  place        O  "of"              I  "in"
-    L  "male", "winter"     T  "that"     &  "and", "or"  ,  comma             b  "but"
-    U  capitalised          C  comparative                w  any other word
-    X  a turn to something else, or to what no photo shows
+The patterns here are over the letters of `roles`, one for each word.
 """
 
 import re
-import tomllib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 
-from kgzsl._util.paths import ONTOLOGIES
-from kgzsl.store.facts import word_tables
+from kgzsl.explain.roles import is_in, role, singular
 
-_LONGEST_CAPTION = 25  # words
+_LONGEST_CAPTION = 30  # words
 _CLAUSE_END = re.compile(r"[.!?]+(?:\s+|$)|[;:]\s|\s[-\u2013\u2014]+\s")
-_ASIDE = re.compile(r"\s*\([^()]*\)")
-_WORD = re.compile(r"[\w'\u2019]+(?:[-/.][\w'\u2019]+)*|,")
-_FIXED_ROLES = {"of": "O", "in": "I", "that": "T", "and": "&", "or": "&", "but": "b", ",": ","}
-_IRREGULAR = {"teeth": "tooth", "feet": "foot", "hooves": "hoof", "leaves": "leaf"}
+# Brackets, another name between commas, and the point of view.
+_ASIDE = re.compile(r"\s*\([^()]*\)|, (?:or|also) [^,.]*,(?= (?:is|are|has) )|,? seen from \w+")
+_WORD = re.compile(r"[\w'\u2019]+(?:[-/.][\w'\u2019]+)*(?:-| shaped| like(?= shape))?|,")
 
-_ADJECTIVES = r"G*A(?:[&,]?G*A)*"
-_MODIFIERS = r"(?:[GASw](?:[&,]{1,2}(?=[GAS]))?|N(?=[AN]))*"
-_THING = rf"D*{_MODIFIERS}N(?:&N(?![NA]))*"
-_WHERE = rf"(?:[PI]{_THING}|O{_THING})*"
-_ITEM = re.compile(rf"(?:{_THING}{_WHERE}|{_ADJECTIVES}(?:P{_THING})+)(?![wNUAS])")
-_OPENING = re.compile(r"(?:[Dw]{1,3}O)?[DGASNwU&,]*")
+# "Dark brown or grey", "black-and-white striped", and "brown to black", whose "to" is an x.
+_ADJECTIVE = r"G*[KkYA](?:(?:[&|]|(?<=[Kk]),?[,&|x])G*[KkYA]|(?<=[Kk])G*[KkY]|(?<=A)Y)*"
+_MODIFIERS = (
+    r"(?:[KkYASG2w](?:[&|,]{1,2}(?=[KkYASG]))?|(?<=[KkYAS])[&|,]w|(?<=w)&w(?=N)|[NM](?=[NMYA]))*"
+)
+_THING = rf"[DR]?{_MODIFIERS}[NM](?:[&|][NM](?![NM]))*"
+_UNKNOWN_THING = rf"D?{_MODIFIERS}[KYA]w(?=[&,HVPb]|$)"
+_WHERE = rf"(?:[PO]{_THING}|H{_THING}(?<=M))"
+_ITEM = re.compile(
+    rf"(?:(?:D?[S2]?wO)?{_THING}(?:\|{_THING})*{_WHERE}*|{_ADJECTIVE}(?:P{_THING})+"
+    rf"|{_UNKNOWN_THING})(?![NM|Z])"
+)
+_KINDS = {"pattern": "YM", "colour": "Kk"}
+_TELLING = re.compile(r"[KkYAS2M]")
+_NO_THING = re.compile(r"(?:al|ic|ed|ing|ness|ous|ance|ity)$")  # adjectives and notions
+_PHRASE = r"D*[KkYASG2NMwUC&|,]*"
+_OPENING = re.compile(rf"(?:{_PHRASE}R(?:O|(?=[^O])))*{_PHRASE}")  # as "any of two breeds of dog"
+_NEXT_ITEM = re.compile(r"[DKkYASG2NMwC]*?(?:,?[&H]|,)")
+_TRAILING_LIMIT = re.compile(r"xD?[Ll]")
 
 
 @dataclass(frozen=True)
@@ -42,104 +45,211 @@ class Phrase:
     limit: str = ""  # as "in the male", which the wording includes
 
 
-def phrases(description: str, names: Collection[str], is_own: bool = False) -> list[Phrase]:
+def phrases(description: str, names: Sequence[str] = (), is_own: bool = False) -> list[Phrase]:
     """What a description says of looks, given the names of its class and of those above it.
 
-    A short description that the user wrote (`is_own`) is taken for a caption of a photo.
+    A short one that the user wrote (`is_own`) is taken for the caption of a photo.
 
-    >>> [p.wording for p in phrases("spotted cat with long tail that eats striped mice", [])]
-    ['spotted', 'long tail']
+    >>> [p.wording for p in phrases("spotted cat with long tail that eats striped mice")]
+    ['spotted', 'a long tail']
     """
-    texts = [text for text in _CLAUSE_END.split(_ASIDE.sub("", description)) if text.strip()]
-    clauses = [_Clause(text, names) for text in texts]
-    if is_own and len(clauses) == 1 and clauses[0].is_caption:
+    named = f" {' | '.join(names).lower()} "
+    texts = filter(_WORD.search, _CLAUSE_END.split(_ASIDE.sub("", description)))
+    clauses = [_Clause(text, named, is_first=not at) for at, text in enumerate(texts)]
+    if is_own and len(clauses) == 1 and clauses[0].is_caption():
         return list(clauses[0].caption())
     return list(dict.fromkeys(phrase for clause in clauses for phrase in clause.phrases()))
 
 
 class _Clause:
-    def __init__(self, text: str, names: Collection[str]) -> None:
-        self._text, self._names = text, names
+    def __init__(self, text: str, named: str, is_first: bool) -> None:
+        self._text, self._named, self._is_first = text, named, is_first
         self._spans = list(_WORD.finditer(text))
         self._words = [span[0].lower() for span in self._spans]
         self._roles = "".join(
-            "U" if place and span[0][0].isupper() else role(span[0].lower())
-            for place, span in enumerate(self._spans)
+            "U" if at and span[0].istitle() else role(word)
+            for at, (span, word) in enumerate(zip(self._spans, self._words, strict=True))
         )
 
-    @property
     def is_caption(self) -> bool:
-        is_sentence = "B" in self._roles or not {"has", "have"}.isdisjoint(self._words)
-        is_visual = _lists()["invisible"].isdisjoint(self._words)
-        return is_visual and not is_sentence and len(self._words) <= _LONGEST_CAPTION
+        is_sentence = not {"has", "have"}.isdisjoint(self._words)
+        tells_more = re.search(r"[BXfCZLl]|[OxP]D?U", self._roles)
+        return not (is_sentence or tells_more or len(self._words) > _LONGEST_CAPTION)
 
     def caption(self) -> Iterator[Phrase]:
-        (kept,) = re.findall(r"^(.*?),?T?(?:X|[OIP]D?U|$)", self._roles)[:1]
-        for part in re.finditer(r"[^H,](?:[^H,]|,(?!H))*", kept):
-            text = self._quote(*part.span())
-            yield Phrase(text, text, False, "scene")
+        """The thing that it shows, and each that this is with. "Dotted with" is not split."""
+        start, is_list = 0, False
+        for link in re.finditer(r",?[HV]|(?<=[wNM])(?:,?&|,)|$", self._roles):
+            end, is_with = link.start(), link[0].endswith(("H", "V"))
+            if link[0] and (self._words[end - 1].endswith("ed") or not (is_with or is_list)):
+                continue
+            if re.fullmatch(_ADJECTIVE, self._roles[start:end]):
+                yield self._adjective(start, end)
+            elif not self._is_named(start, end):
+                text = self._quote(start, end)
+                yield Phrase(text, f"“{text}”", False, "scene")
+            start, is_list = link.end(), True
 
     def phrases(self) -> Iterator[Phrase]:
-        opening = _OPENING.match(self._roles)
-        end = opening.end() if opening else 0
-        if self._roles[end : end + 1] == "B":
-            opening = _OPENING.match(self._roles, end + 1)
-        for run in re.compile(_ADJECTIVES).finditer(
-            self._roles, *opening.span() if opening else ()
-        ):
-            text = self._quote(*run.span())
-            yield Phrase(text, text, True, kind_of(self._words[run.end() - 1]) or "shape")
-        for have in re.finditer("H", self._roles.partition("X")[0]):
-            start = have.end()
-            while item := _ITEM.match(self._roles, start):
-                text = self._quote(*item.span())
-                yield Phrase(text, text, False, "part")
-                start = item.end() + 1
+        if not (verb := self._verb()):
+            if self._is_first or self._roles[0] in "KkYASGHVfxO" or self._is_part(0):
+                yield from self._opening(0)
+                yield from self._had(0)
+            return
+        start = self._roles.rfind(",", 0, verb) + 1
+        if self._is_part(start) or self._roles[start:verb] == "N":
+            yield from self._of_part(start, verb)
+        elif self._is_first or self._is_named(start, verb) or self._roles[verb - 1] == "L":
+            for at in range(verb, len(self._roles)):
+                if self._roles[at] == "B" and (at == verb or self._is_resumed(at)):
+                    yield from self._opening(at + 1)
+            yield from self._had(verb)
+
+    def _verb(self) -> int:
+        """Where "is" or "has" follows a subject, or 0 if the clause is a fragment."""
+        found = re.match(r"(?:(?:x[^,]*,)?[^BVxX]*?[^BVxX&,b]|.*L)([BV])", self._roles)
+        is_finite = found and not self._words[found.start(1)].endswith("ing")
+        return found.start(1) if found and is_finite else 0
+
+    def _is_resumed(self, at: int) -> bool:
+        return self._roles[at - 1] in "&b" and "X" not in self._roles[:at]
+
+    def _is_part(self, start: int) -> bool:
+        """Whether a clause starts as "The peel" does."""
+        thing = re.compile(_THING).match(self._roles, start)
+        return bool(thing and self._words[start] in ("the", "its", "their")) and not (
+            thing and self._is_named(thing.end() - 1, thing.end())
+        )
+
+    def _of_part(self, start: int, verb: int) -> Iterator[Phrase]:
+        subject = _ITEM.match(self._roles, start)
+        if not subject:
+            return
+        yield from self._item(*subject.span())
+        said = re.compile(rf"B({_ADJECTIVE})(?![|xw])").match(self._roles, verb)
+        if said and subject.end() == verb and not subject[0].strip("DNM") and said[1] != "k":
+            start += self._roles[start] == "D"
+            part, adjective = self._quote(start, verb), self._adjective(*said.span(1))
+            wording = _with_article(f"{adjective.text} {part}", self._words[verb - 1])
+            kind = "inside" if self._is_inside(start, verb) else adjective.kind
+            yield Phrase(self._quote(start, said.end()), wording, False, kind)
+        if not self._is_inside(start, verb):
+            yield from self._had(verb + 1)
+
+    def _opening(self, start: int) -> Iterator[Phrase]:
+        """The adjectives before the noun that says what the class is."""
+        opening = _OPENING.match(self._roles, start)
+        stop = opening.end() if opening else start
+        limit = self._limit(stop + 1)
+        if trailing := _TRAILING_LIMIT.match(self._roles, stop):  # as "white in winter"
+            limit = None if "w" in self._roles[start:stop] else self._quote(*trailing.span())
+        for run in re.compile(_ADJECTIVE).finditer(self._roles, start):
+            first, end = run.span()
+            if first >= stop or limit is None or self._roles[end : end + 1] == "Z":
+                return
+            noun = re.compile(r"[SA]*[NM]").match(self._roles, end)
+            if noun and not self._is_named(noun.end() - 1, noun.end()):
+                if self._is_part(start) or noun.end() == stop:
+                    yield from self._item(first, noun.end(), limit)
+            elif self._describes_class(start, first, end):
+                yield self._adjective(first, end, limit)
+
+    def _describes_class(self, opening: int, start: int, end: int) -> bool:
+        """Not so one of several choices, a word of a name such as "black bass", or a verb."""
+        roles, words = self._roles, self._words
+        is_choice = "|" in (roles[start - 1 : start], roles[end : end + 1])
+        is_range = words[end : end + 1] == ["to"] or roles[start - 1 : start] == "C"
+        pair = " ".join(words[end - 1 : end + 1]).removesuffix("s")
+        is_name = end < len(words) and f" {pair}" in self._named
+        is_last = not re.match(r"[&,]?[KkYASGNMwURf]", roles[end:])
+        is_after_noun = is_last and re.search(r"[wNMU]$", roles[opening:start])
+        is_object = any(re.search(r"(?:ing|[^su]s)$", word) for word in words[opening + 1 : start])
+        is_tint = roles[start:end].lstrip("G") == "k" and not is_in("degree", words[start])
+        is_empty = is_tint or is_in("empty", words[start])
+        return not (is_choice or is_range or is_name or is_after_noun or is_object or is_empty)
+
+    def _had(self, start: int) -> Iterator[Phrase]:
+        """The things in each list after "with" or "having"."""
+        done = start
+        for link in re.compile("[HV]").finditer(self._roles, start):
+            at = link.start()
+            before = re.split("b", self._roles[start:at])[-1]
+            if self._words[at] == "having" and before.endswith("&"):
+                before = ""
+            is_astray = re.search("[XZ]" if link[0] == "V" else "[XZxfP]", before)
+            if at >= done and not is_astray and (limit := self._limit(at)) is not None:
+                items = list(self._list(at + 1))
+                for number, (first, done) in enumerate(items):
+                    trailing = self._trailing_limit(items[number:])
+                    yield from self._item(first, done, trailing or limit)
+
+    def _list(self, at: int) -> Iterator[tuple[int, int]]:
+        while True:
+            if item := _ITEM.match(self._roles, at):
+                yield item.span()
+            if not (link := _NEXT_ITEM.match(self._roles, item.end() if item else at)):
+                return
+            at = link.end()
+
+    def _trailing_limit(self, items: list[tuple[int, int]]) -> str:
+        """A closing "in the male" may hold for all of a list."""
+        limit = _TRAILING_LIMIT.match(self._roles, items[-1][1])
+        is_apart = any(self._roles[start - 1] == "H" for start, _ in items[1:])
+        return self._quote(*limit.span()) if limit and not is_apart else ""
+
+    def _limit(self, end: int) -> str | None:
+        """The sex that is spoken of, if any. None if it is one age or season."""
+        said = re.findall("[Ll]", self._roles[:end])
+        if said[-1:] != ["L"]:
+            return None if said else ""
+        is_female = self._words[self._roles.rindex("L", 0, end)].startswith("f")
+        return "in the female" if is_female else "in the male"
+
+    def _adjective(self, start: int, end: int, limit: str = "") -> Phrase:
+        text, last = self._quote(start, end), self._words[end - 1]
+        kind = self._kind(start, end) or ("surface" if is_in("surface", last) else "shape")
+        return Phrase(text, f"{text} {limit}".strip(), True, kind, limit)
+
+    def _item(self, start: int, end: int, limit: str = "") -> Iterator[Phrase]:
+        start += self._words[start] in ("the", "its", "their")
+        roles, text = self._roles[start:end], self._quote(start, end)
+        head = re.search(r"[NM](?![NMYA])|w(?=O|$)|[KkYA](?=P)", roles)
+        noun = self._words[start + head.start()] if head else ""
+        after = self._words[end] if self._roles[end : end + 1] == "w" else ""
+        is_cut = after.endswith("s") or (
+            roles[-1] == "w" and _NO_THING.search(self._words[end - 1])
+        )
+        if not is_cut and (_TELLING.search(roles) or is_in("notable", singular(noun) or "")):
+            if roles[0] in "DR2" or noun.endswith("s") or role(noun) in "KkYA":
+                wording = text
+            else:
+                wording = _with_article(text, noun) if singular(noun) else f"“{text}”"
+            kind = "inside" if is_in("inside", singular(noun) or "") else self._kind(start, end)
+            yield Phrase(text, f"{wording} {limit}".strip(), False, kind or "part", limit)
+
+    def _kind(self, start: int, end: int) -> str:
+        roles = self._roles[start:end]
+        return next((kind for kind in _KINDS if not set(roles).isdisjoint(_KINDS[kind])), "")
+
+    def _is_inside(self, start: int, end: int) -> bool:
+        return any(is_in("inside", singular(word) or "") for word in self._words[start:end])
+
+    def _is_named(self, start: int, end: int) -> bool:
+        """Whether words only name the class, or one above it."""
+        return all(
+            word in ("it", "they")
+            or role(word) in "DR"
+            or f" {word.removesuffix('s')}" in self._named
+            for word in self._words[start:end]
+        )
 
     def _quote(self, start: int, end: int) -> str:
-        return self._text[self._spans[start].start() : self._spans[end - 1].end()]
+        text = self._text[self._spans[start].start() : self._spans[end - 1].end()]
+        is_capital = start == 0 and role(self._words[0]) != "w"
+        return text[0].lower() + text[1:] if is_capital else text
 
 
-@cache
-def role(word: str) -> str:
-    lists = _lists()
-    if word in _FIXED_ROLES:
-        return _FIXED_ROLES[word]
-    if word in lists["turn"] or word in lists["invisible"]:
-        return "X"
-    if kind := kind_of(word):
-        return "S" if kind == "size" else "A"
-    if noun_of(word):
-        return "N"
-    letters = {"determiner": "D", "degree": "G", "have": "H", "be": "B", "place": "P", "limit": "L"}
-    return next((letter for name, letter in letters.items() if word in lists[name]), "w")
-
-
-@cache
-def kind_of(word: str) -> str | None:
-    """What an adjective tells of."""
-    kinds = ("pattern", "colour", "surface", "shape", "size")
-    return next((kind for kind in kinds if word in _lists()[kind]), None)
-
-
-@cache
-def noun_of(word: str) -> str | None:
-    """The singular of a part or marking."""
-    forms = [word, _IRREGULAR.get(word), word[:-1], word[:-2], f"{word[:-3]}y"]
-    return next((f for f in forms[: 5 if word[-1:] == "s" else 2] if f in _lists()["nouns"]), None)
-
-
-@cache
-def _lists() -> dict[str, set[str]]:
-    own = tomllib.loads((ONTOLOGIES / "field-marks.toml").read_text(encoding="utf-8"))
-    lists = {name: set(words.split()) for table in own.values() for name, words in table.items()}
-    looks = word_tables()
-    colours = (
-        words
-        for name, words in looks["colours"].items()
-        if not name.endswith("ed") or name == "red"
-    )
-    lists["colour"] |= set(" ".join(colours).split())
-    lists["invisible"] = set(" ".join(looks["invisible"].values()).split())
-    lists["nouns"] = set().union(*(lists[name] for name in own["nouns"]))
-    return lists
+def _with_article(text: str, noun: str) -> str:
+    if singular(noun) != noun or is_in("mass", noun):
+        return text
+    return f"{'an' if re.match('(?!uni|one)[aeiou]', text) else 'a'} {text}"

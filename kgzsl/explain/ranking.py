@@ -76,15 +76,6 @@ def shared_traits(traits: Traits, unseen: ClassRef, seen: Sequence[ClassRef]) ->
             yield Shared(trait, tuple(holders), holdings, None if is_stated else ours.owner, score)
 
 
-def distinctive(traits: Traits, own: ClassRef, other: ClassRef) -> dict[Trait, Holding]:
-    """The most specific attributes that one class has itself, and the other is not said to have."""
-    held = traits.held(own.node)
-    stated = (trait for trait, how in held.items() if how.owner == own and not how.implied)
-    alone = [trait for trait in stated if trait.verb and trait not in traits.held(other.node)]
-    alone.sort(key=lambda trait: (-_specificity(traits, trait), trait.meaning.value))
-    return {trait: held[trait] for trait in alone[:3]}
-
-
 def _specificity(traits: Traits, trait: Trait) -> float:
     return math.log(2 / traits.share(trait)) * _VISIBILITY.get(trait.kind, _OTHER_VISIBILITY)
 

@@ -11,6 +11,7 @@ from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.classes import Chain, shortest_paths
 
 _NEAR = 4  # the most steps, up and down together, between classes that count as close
+_FAR = 6  # and the most between those that have any kinship to speak of
 _RANKS = ("genus", "subfamily", "family")
 
 
@@ -35,6 +36,12 @@ class Taxonomy:
             return None
         nearest = min(lowest or shared, key=lambda node: len(ours[node]) + len(theirs[node]))
         return "sibling" if len(ours[nearest]) == len(theirs[nearest]) == 1 else "cousin", nearest
+
+    def are_distant(self, one: NamedNode, other: NamedNode) -> bool:
+        """Whether the hierarchy joins them, but only by many steps."""
+        if not (related := self.relation(one, other)) or related[0] != "cousin":
+            return False
+        return sum(len(self._classes.ancestors(n)[related[1]]) for n in (one, other)) > _FAR
 
     def findings(self, unseen: ClassRef, seen: Sequence[ClassRef]) -> Iterator[Finding]:
         """One finding for each group of seen classes that meet the unseen one at the same class."""

@@ -11,6 +11,8 @@ from kgzsl.store.classes import Chain
 from kgzsl.store.vocab import KG, local_name
 
 _INHERITED_STEPS = 2
+# A trait tells little if more than this number of classes have it, and more than this share.
+_FEW_HOLDERS, _COMMON_SHARE = 4, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +58,10 @@ class Traits:
         self._lookups = store.classes.lookups
         self.trait = cache(self._trait)
         self._stated = cache(self._statements)
+        self.denials = cache(self._denials)
         self.denied = cache(self._denied)
         self.own = cache(self._own)
-        self._usable = cache(self._without_vague)
+        self.usable = cache(self._without_vague)
         self.held = cache(self._held)
         self.share = cache(self._share)
 
@@ -88,10 +91,16 @@ class Traits:
             key=lambda fact: (fact[0].predicate != KG.hasAttribute, len(fact[1]), str(fact[0])),
         )
 
+    def _denials(self, node: NamedNode) -> dict[Trait, Chain]:
+        """What a class itself is said to lack."""
+        return {
+            self.trait(fact.object): (*path, fact)
+            for fact, path in self._stated(node)
+            if fact.predicate == KG.lacksAttribute
+        }
+
     def _denied(self, node: NamedNode) -> set[NamedNode]:
-        """The meanings that a class itself is said to lack."""
-        denials = (fact for fact, _ in self._stated(node) if fact.predicate == KG.lacksAttribute)
-        return {self.trait(denial.object).meaning for denial in denials}
+        return {trait.meaning for trait in self.denials(node)}
 
     def _own(self, node: NamedNode) -> dict[Trait, Holding]:
         """What the store says of a class and does not deny, and what that implies."""
@@ -116,7 +125,7 @@ class Traits:
 
     def _held(self, node: NamedNode) -> dict[Trait, Holding]:
         """A class's own traits, and near ancestors' that nothing as near overrules or denies."""
-        found = dict(self._usable(node))
+        found = dict(self.usable(node))
         ancestors = self._store.classes.ancestors(node)
         for ancestor, path in ancestors.items():
             if not 0 < len(path) <= _INHERITED_STEPS:
@@ -124,7 +133,7 @@ class Traits:
             nearer = {trait.meaning for trait in found}.union(
                 *(self.denied(other) for other, way in ancestors.items() if len(way) <= len(path))
             )
-            for trait, holding in self._usable(ancestor).items():
+            for trait, holding in self.usable(ancestor).items():
                 # Its own "short tail" keeps a class from inheriting "long tail": both imply "tail".
                 if _is_heritable(trait, holding) and not nearer & trait.entails:
                     found[trait] = holding._replace(
@@ -136,6 +145,9 @@ class Traits:
         """About what share of all classes is said to have a trait."""
         (holders,) = self._lookups("explain/trait-holders", trait.meaning)
         return min(int(holders["count"].value) / self._class_count, 1)
+
+    def is_common(self, trait: Trait) -> bool:
+        return self.share(trait) > max(_COMMON_SHARE, _FEW_HOLDERS / self._class_count)
 
     @cached_property
     def _vague(self) -> set[tuple[NamedNode, NamedNode]]:

@@ -15,7 +15,9 @@ from pyoxigraph import Literal, RdfFormat, Triple, parse
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
 from kgzsl._util.templates import TemplateFolder
+from kgzsl._util.traversal import grouped
 from kgzsl.explain.traits import Trait
+from kgzsl.explain.visible import VisibleTrait
 from kgzsl.store.vocab import PREFIXES, mint
 
 
@@ -25,7 +27,7 @@ class Templates(TemplateFolder):
     def __init__(self, folder: StrPath | None = None) -> None:
         super().__init__(folder)
         self._environment.filters.update(
-            listing=listing, predicates=predicates, vary=vary, literal=Literal
+            listing=listing, looks=looks, predicates=predicates, vary=vary, literal=Literal
         )
         self._environment.globals.update(prefixes=PREFIXES, mint=mint)
 
@@ -72,6 +74,13 @@ def predicates(traits: Sequence[Trait]) -> str:
         elif trait == colours[0]:  # a horse may be black, or white, or both
             clauses["have", False].append(f"{listing(t.complement for t in colours)} colouring")
     return listing(f"{verb} {listing(items)}".strip() for (verb, _), items in clauses.items())
+
+
+def looks(traits: Sequence[VisibleTrait], is_plural: bool) -> str:
+    """State visible traits as a predicate: "is spotted, and has a long tail"."""
+    verbs = {True: "are", False: "have"} if is_plural else {True: "is", False: "has"}
+    said = grouped((trait.is_adjective, trait.wording) for trait in traits)
+    return listing(f"{verbs[form]} {listing(said[form])}" for form in verbs if form in said)
 
 
 @pass_context

@@ -1,0 +1,129 @@
+"""Give each word of a description a letter for its role, by `ontologies/field-marks.toml`.
+
+K  colour      k  colour or thing   Y  pattern    A  surface or shape   S  size   G  degree
+N  part        M  marking           D  article    2  number             R  "breed", "any"
+H  "with"      V  "having", "has"   B  "is"       P  "on", "along"      O  "of"
+&  "and"       |  "or"              ,  comma      b  "but"
+L  "male"      l  "young"           Z  "when"     C  comparative
+x  "like"      f  "found", "for"    X  a turn to something else, or to what no photo shows
+U  a name      w  any other word
+"""
+
+import re
+import tomllib
+from functools import cache
+from typing import Any
+
+from kgzsl._util.paths import ONTOLOGIES
+from kgzsl.store.facts import word_tables
+
+_LINKS = {"of": "O", "and": "&", "or": "|", "but": "b", ",": ","}
+# The first list that has a word decides.
+_LETTERS = {
+    "sort": "R", "turn": "X", "invisible": "X", "tint": "k", "pattern": "Y", "colour": "K",
+    "surface": "A", "shape": "A", "size": "S", "degree": "G", "article": "D", "number": "2",
+    "with": "H", "have": "V", "be": "B", "place": "P", "sex": "L", "stage": "l", "condition": "Z",
+    "aside": "x", "background": "f",
+}  # fmt: skip
+_IRREGULAR = {"teeth": "tooth", "feet": "foot", "hooves": "hoof", "leaves": "leaf"}
+_IRREGULAR |= {"antennae": "antenna"}
+_NOUN_LISTS = ("marking", "notable", "part", "whole", "inside")
+
+
+@cache
+def role(word: str) -> str:
+    """
+    >>> "".join(map(role, "a long-legged reddish-brown cat with darker spots".split()))
+    'DAKwHCM'
+    """
+    if word in _LINKS:
+        return _LINKS[word]
+    if letter := next((letter for name, letter in _LETTERS.items() if is_in(name, word)), None):
+        return letter
+    if re.search(r"\w[- ]", word):
+        return _compound(re.findall(r"[^- ]+", word))
+    if word.endswith("'s") and role(word[:-2]) in "Ll":
+        return role(word[:-2])
+    if noun := singular(word):
+        return "M" if is_in("marking", noun) else "N"
+    if re.fullmatch(r"\w{3,}like", word) or singular(word.removesuffix("less")):
+        return "A"
+    if word in ("more", "less", "most") or any(role(s) in "SAG" for s in _stems(word, "er|est")):
+        return "C"
+    return "G" if re.search(r"..[^f]ly$", word) else "w"
+
+
+def _compound(pieces: list[str]) -> str:
+    *firsts, last = pieces
+    roles = "".join(map(role, pieces))
+    if re.fullmatch(r"[KkG&]*[Kk]|[wAS]K", roles) or last in ("colored", "coloured"):
+        return "K"
+    is_borne = borne(last) and re.fullmatch(r"[KkYASG2&NM]+", roles[:-1])  # as "long-legged"
+    if roles[-1] == "Y" or (is_borne and {*roles} & {*"KkYM"}):
+        return "Y"
+    return "A" if firsts and (is_borne or roles[-1] == "A" or last in ("like", "footed")) else "w"
+
+
+def _stems(word: str, endings: str) -> list[str]:
+    """What a word may be without one of the endings: "large" for "larger", "leg" for "legged"."""
+    stem = re.sub(f"(?<=..)(?:{endings})$", "", word)
+    undoubled = stem[:-1] if stem[-2:] == stem[-1:] * 2 else stem
+    return [] if stem == word else [stem, f"{stem}e", undoubled, re.sub("i$", "y", stem)]
+
+
+@cache
+def singular(word: str) -> str | None:
+    """Of a word that names a part or a marking."""
+    forms = [word, _IRREGULAR.get(word, word), word.removesuffix("s"), *_stems(word, "es")]
+    return next((form for form in forms if any(is_in(name, form) for name in _NOUN_LISTS)), None)
+
+
+def borne(word: str) -> str | None:
+    """The part in an adjective such as "legged"."""
+    return next(filter(None, map(singular, _stems(word, "ed"))), None)
+
+
+@cache
+def stems(text: str) -> frozenset[str]:
+    """The words of a trait, in the forms by which two wordings of it match.
+
+    >>> stems("long-legged") == stems("long legs"), stems("a gray coat") == stems("grey")
+    (True, True)
+    """
+    words = (word for word in re.findall(r"\w+", text.lower()) if role(word) not in "D&|,HVB")
+    found = (singular(word) or borne(word) or word.removesuffix("s") for word in words)
+    return frozenset(stem.replace("gray", "grey") for stem in found if not is_in("whole", stem))
+
+
+def is_in(name: str, word: str) -> bool:
+    return word in _lists()[name]
+
+
+@cache
+def values() -> dict[str, tuple[str, str]]:
+    """For each word that can tell classes apart: what it tells of, and a name for its value."""
+    groups = {name: dict(enumerate(lines)) for name, lines in _tables()["opposites"].items()}
+    colours = dict(word_tables()["colours"])
+    groups["pattern"] = {name: colours.pop(name) for name in ("spotted", "striped")}
+    return {
+        word: (name, str(value))
+        for name, lines in {**groups, "colour": colours}.items()
+        for value, line in lines.items()
+        for word in line.split()
+    }
+
+
+@cache
+def _tables() -> dict[str, Any]:
+    return tomllib.loads((ONTOLOGIES / "field-marks.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def _lists() -> dict[str, set[str]]:
+    tables = (_tables()[name] for name in ("adjectives", "nouns", "grammar"))
+    lists = {name: set(words.split()) for table in tables for name, words in table.items()}
+    lists["colour"] |= {word for word, (name, _) in values().items() if name == "colour"}
+    unseen = word_tables()["invisible"]
+    lists["invisible"] = set(" ".join(unseen[name] for name in ("senses", "ingredients")).split())
+    lists["background"] |= set(" ".join(unseen.values()).split())
+    return lists
