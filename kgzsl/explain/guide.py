@@ -63,7 +63,7 @@ class FieldGuide:
     def advice(self, refs: Iterable[ClassRef]) -> Iterator[Sentence]:
         """What to add, for the first of some classes that says nothing of its own looks."""
         for ref in refs:
-            if not _telling(self._visible.own(ref.node)):
+            if all(trait.kind == "inside" for trait in _telling(self._visible.own(ref.node))):
                 name = shlex.quote(ref.id if is_synset(ref.node) else ref.label)
                 text = self._word("advice", unseen=self._nouns.of(ref), argument=name)
                 yield Sentence("advice", text, ())
@@ -94,13 +94,15 @@ class FieldGuide:
     def _looks(self, noun: Noun, traits: Sequence[VisibleTrait], kind: str = "looks") -> Sentence:
         is_inherited = traits and traits[0].owner.iri != noun.iri
         parent = self._nouns.of(traits[0].owner) if is_inherited else None
-        text = self._word("looks", unseen=noun, traits=traits, parent=parent)
+        text = self._word(
+            "looks", unseen=noun, traits=traits, parent=parent, is_look_alike=kind != "looks"
+        )
         return Sentence(kind if traits else "caveat", text, cite(*(t.triples for t in traits)))
 
 
 def _telling(traits: Sequence[VisibleTrait]) -> list[VisibleTrait]:
     """Without those that tell little or that another one covers. What is inside comes alone."""
-    traits = [trait for trait in traits if not trait.is_common and trait.kind != "size"]
+    traits = [t for t in traits if not (t.is_common or t.kind == "size" or t.text == t.owner.label)]
     traits = [trait for trait in traits if trait.kind != "inside"] or traits
     return [
         trait

@@ -39,6 +39,9 @@ _RANKS = [
 _FEW_HOLDERS = 12
 _BROAD_SHARE = 0.12
 _LONGEST_VALUE = 60
+_NUMBERED = re.compile(r"\w?\d+(-n)?")
+# An address, an id with a prefix, or a date.
+_REFERENCE = re.compile(r"[A-Za-z]\w+:\S+|[\w-]+(\.[a-z]{2,})+/?|\d{4}-\d\d-\d\d\S*")
 
 
 @dataclass(frozen=True)
@@ -139,10 +142,11 @@ class Patterns:
         middle = row["t"]
         if isinstance(middle, Literal):
             english = (middle.language or "en").startswith("en")
-            return english and 0 < len(middle.value.strip()) <= _LONGEST_VALUE
+            is_short = 0 < len(middle.value.strip()) <= _LONGEST_VALUE
+            return english and is_short and not _REFERENCE.fullmatch(middle.value.strip())
         if self._is_ignored(middle) or middle in (row["seen"], row["unseen"]):
             return False
-        return not re.fullmatch(r"\w?\d+(-n)?", self._name(middle))
+        return not any(form.fullmatch(self._name(middle)) for form in (_NUMBERED, _REFERENCE))
 
     def _count_holders(self, relation: NamedNode, value: NamedNode | Literal | None) -> int:
         if value is None:

@@ -10,10 +10,14 @@ from dataclasses import dataclass
 from kgzsl.explain.roles import is_in, role, singular
 
 _LONGEST_CAPTION = 30  # words
-_CLAUSE_END = re.compile(r"[.!?]+(?:\s+|$)|[;:]\s|\s[-\u2013\u2014]+\s")
+_CLAUSE_END = re.compile(
+    r"[.!?]+(?:\s+|$)|[;:]\s|\s[-\u2013\u2014]+\s|,? and (?=the \w+ (?:is|are|may) )"
+)
 # Brackets, another name between commas, and the point of view.
 _ASIDE = re.compile(r"\s*\([^()]*\)|, (?:or|also) [^,.]*,(?= (?:is|are|has) )|,? seen from \w+")
-_WORD = re.compile(r"[\w'\u2019]+(?:[-/.][\w'\u2019]+)*(?:-| shaped| like(?= shape))?|,")
+_WORD = re.compile(
+    r"(?:may vary|varies|ranges) from|[\w'\u2019]+(?:[-/.][\w'\u2019]+)*(?:-| shaped| like(?= shape))?|,"
+)
 
 # "Dark brown or grey", "black-and-white striped", and "brown to black", whose "to" is an x.
 _ADJECTIVE = r"G*[KkYA](?:(?:[&|]|(?<=[Kk]),?[,&|x])G*[KkYA]|(?<=[Kk])G*[KkY]|(?<=A)Y)*"
@@ -101,7 +105,8 @@ class _Clause:
             yield from self._of_part(start, verb)
         elif self._is_first or self._is_named(start, verb) or self._roles[verb - 1] == "L":
             for at in range(verb, len(self._roles)):
-                if self._roles[at] == "B" and (at == verb or self._is_resumed(at)):
+                is_said = self._roles[at] == "B" and (at == verb or self._is_resumed(at))
+                if is_said and "the" not in self._words[at + 1 : at + 3]:  # "it is the white part"
                     yield from self._opening(at + 1)
             yield from self._had(verb)
 

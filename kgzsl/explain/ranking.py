@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kgzsl.explain.finding import Finding, cite
+from kgzsl.explain.roles import is_in, singular, stems
 from kgzsl.explain.traits import Holding, Trait, Traits
 from kgzsl.store import ClassRef
 from kgzsl.store.names import name_key
@@ -54,7 +55,11 @@ def trait_findings(
         sentences += _sentences(
             [k for k in keywords if _stem(k.trait.label) not in said], sizes=(3,)
         )
-    return [_finding(traits, sentence) for sentence in sentences]
+    return [
+        _finding(traits, sentence)
+        for sentence in sentences
+        if not all(_tells_little(traits, each) for each in sentence)
+    ]
 
 
 def shared_traits(traits: Traits, unseen: ClassRef, seen: Sequence[ClassRef]) -> Iterator[Shared]:
@@ -89,6 +94,13 @@ def _is_trivial(trait: Trait, holdings: Sequence[Holding]) -> bool:
     return is_bare and not (trait.kind == "coat" and trait.complement.endswith("s"))  # as "spots"
 
 
+def _tells_little(traits: Traits, shared: Shared) -> bool:
+    """Whether it is true of a great many, as "are small" and "have teeth" are."""
+    trait = shared.trait
+    is_ordinary = trait.verb == "have" and is_in("part", singular(trait.label.lower()) or "")
+    return is_ordinary or trait.kind == "size" or traits.is_common(trait)
+
+
 def _stem(keyword: str) -> str:
     return (
         name_key(keyword.removeprefix("the "))
@@ -109,11 +121,21 @@ def _without_redundant(shared: list[Shared]) -> list[Shared]:
             for other in shared
         )
         is_repeat = any(
-            other.trait.entails & each.trait.entails and each.overlaps(other) for other in kept
+            _are_alike(other.trait, each.trait) and each.overlaps(other) for other in kept
         )
         if not (is_implied or is_repeat):
             kept.append(each)
     return kept
+
+
+def _are_alike(one: Trait, other: Trait) -> bool:
+    """As "have a large body" and "are large" are, or "ridged curved horns" and "curved horns"."""
+    if one.entails & other.entails:
+        return True
+    ours, theirs = sorted((stems(one.complement), stems(other.complement)), key=len)
+    is_of_looks = {one.verb, other.verb} <= {"are", "have"}
+    has_same_parts = ours == theirs or any(map(singular, ours))  # "black" is not "black legs"
+    return is_of_looks and bool(ours) and ours <= theirs and has_same_parts
 
 
 def _sentences(shared: list[Shared], sizes: Sequence[int]) -> list[list[Shared]]:

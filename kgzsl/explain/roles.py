@@ -18,6 +18,7 @@ from kgzsl._util.paths import ONTOLOGIES
 from kgzsl.store.facts import word_tables
 
 _LINKS = {"of": "O", "and": "&", "or": "|", "but": "b", ",": ","}
+_LINKS |= dict.fromkeys(["may vary from", "varies from", "ranges from"], "B")
 # The first list that has a word decides.
 _LETTERS = {
     "sort": "R", "turn": "X", "invisible": "X", "tint": "k", "pattern": "Y", "colour": "K",

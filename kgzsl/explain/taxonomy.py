@@ -56,6 +56,8 @@ class Taxonomy:
                 form, refs = "ancestor", (refs[forms.index("ancestor")],)
             ours, *theirs = (self._classes.ancestors(r.node)[meeting] for r in (unseen, *refs))
             near = form in ("ancestor", "descendant") or len(ours) + min(map(len, theirs)) <= _NEAR
+            if form == "cousin" and not self._classes.parents(meeting):
+                continue  # all classes are under the top one
             if position == 0 or (near and position < 2):
                 lateral = form in ("sibling", "cousin")
                 taxon, membership = self._shared_taxon((unseen, *refs)) if lateral else (None, ())

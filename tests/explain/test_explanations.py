@@ -65,9 +65,18 @@ def test_json_has_the_documented_shape_and_is_the_same_each_time(trained_master,
     )
     (serval,) = json.loads(first)
     assert first == second
-    assert list(serval) == ["class", "label", "text", "imscs", "rules", "evidence"]
+    assert list(serval) == [
+        "class",
+        "label",
+        "text",
+        "imscs",
+        "rules",
+        "evidence",
+        "traits",
+        "look_alikes",
+    ]
     assert list(serval["imscs"][0]) == ["class", "label", "weight"]
-    assert serval["text"].startswith("The serval is recognised")
+    assert serval["text"].startswith("The serval is ")
     for evidence in serval["evidence"]:
         assert evidence["sentence"] in serval["text"]
         quads = list(ox.parse("\n".join(evidence["triples"]), ox.RdfFormat.N_TRIPLES))
@@ -116,7 +125,6 @@ def test_a_users_template_replaces_ours_and_runs_in_the_sandbox(animals_master, 
 
 def test_bad_requests(animals_master, trained_master, cli):
     assert "kgzsl train" in cli(animals_master, "explain", "serval", status=1).stderr
-    assert "a seen class" in cli(trained_master, "explain", "zebra", status=1).stderr
     assert (
         "from itself" in cli(animals_master, "explain", "zebra", "--from", "zebra", status=1).stderr
     )

@@ -83,6 +83,8 @@ def _trait(unit: str) -> Wording | None:
     food, _, last = word.rpartition("-")
     if adverbs and adverbs[0] not in LISTS["intensifiers"] | LISTS["shades"]:
         return None
+    if word in CUES["tastes"] and not adverbs:
+        return None
     if word == "freshwater":
         return known_habitat([word])
     if last == "eating" and is_noun(food) and food not in ("man", "non"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Any
 
 from kgzsl.sources.text.cues import CUES
@@ -10,12 +10,18 @@ from kgzsl.sources.traits.ontology import ADJECTIVES, LISTS
 from kgzsl.sources.traits.places import place
 from kgzsl.sources.traits.plurals import plural
 from kgzsl.sources.traits.words import PARTS, base, is_a, is_mass, part_of_speech, respell, senses
+from kgzsl.store.facts import word_tables
 
 Keyword = tuple[str, str, str]  # a base form, its label and its part of speech
 
 _PHRASES = 12
 _CONTINENTAL = ("African", "American", "Asian", "Australian", "Eurasian", "European")
 _VAGUE = CUES["vague"] | CUES["sorts"] | CUES["taxa"] | CUES["bundles"] | CUES["boundaries"]
+_USES = {
+    word
+    for topic in ("senses", "use", "ingredients")
+    for word in word_tables()["invisible"][topic].split()
+}
 _CONCRETE = {
     f"noun.{name}"
     for name in ["animal", "artifact", "body", "food", "object", "plant", "substance"]
@@ -29,7 +35,7 @@ def keywords(doc: Any, names: Sequence[str]) -> list[Keyword]:
     """
     own = {base(word, "n") for name in names for word in name.lower().replace("-", " ").split()}
     spans = (
-        [chunk for p in doc._.phrases[:_PHRASES] for chunk in p.chunks]
+        [chunk for p in doc._.phrases[:_PHRASES] for chunk in p.chunks if not _is_of_use(chunk)]
         if doc.has_annotation("DEP")
         else [doc]
     )
@@ -43,9 +49,19 @@ def _is_head(token: Any) -> bool:
     after = doc[at + 1] if at + 1 < len(doc) else None
     hyphenated = "-" in (doc[at - 1].text if at else "", after.text if after else "")
     modifies = after is not None and after.pos_ == "NOUN"
-    denied = any(word.lower_ in CUES["negations"] for word in doc[max(at - 4, 0) : at])
     named = at > 0 and not token.is_lower and not token.is_sent_start
-    return token.pos_ == "NOUN" and not (hyphenated or modifies or denied or named)
+    return token.pos_ == "NOUN" and not (hyphenated or modifies or named or _is_denied(token))
+
+
+def _is_denied(token: Any) -> bool:
+    """A negation holds for a whole list: "the lack of thorns, catkins, and resin glands"."""
+    before = [word.lower_ for word in token.doc[: token.i]][::-1]
+    return not CUES["negations"].isdisjoint(takewhile(lambda w: w not in CUES["resets"], before))
+
+
+def _is_of_use(span: Any) -> bool:
+    """Whether a phrase is in a sentence on taste, use or ingredients."""
+    return not _USES.isdisjoint(token.lower_ for token in span.sent)
 
 
 def _noun(token: Any) -> str | None:

@@ -85,7 +85,11 @@ def _job(name: str) -> str:
     """A cache key that changes with the code and the word lists."""
     sources = Path(__file__).parents[1]
     files = [*sources.glob("text/*.py"), *sources.glob("traits/*.py")]
-    files += [*ONTOLOGIES.glob("*-words.toml"), ONTOLOGIES / "traits.ttl"]
+    files += [
+        *ONTOLOGIES.glob("*-words.toml"),
+        ONTOLOGIES / "traits.ttl",
+        ONTOLOGIES / "looks.toml",
+    ]
     files.append(ONTOLOGIES / "benchmarks.toml")  # its idioms fix the kinds of some wordings
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files)))
     return f"{name} {SPACY_MODEL} {digest.hexdigest()[:16]}"
