@@ -17,7 +17,7 @@ from kgzsl.explain.ranking import trait_findings
 from kgzsl.explain.rules import Rule, mine_rules
 from kgzsl.explain.taxonomy import Taxonomy
 from kgzsl.explain.traits import Traits
-from kgzsl.explain.visible import VisibleTraits
+from kgzsl.explain.visible import VisibleTrait, VisibleTraits
 from kgzsl.explain.wording import Templates
 from kgzsl.store import ClassRef, Imsc, KnowledgeStore, Run
 from kgzsl.store.facts import class_facts
@@ -90,7 +90,7 @@ class Explainer:
         sentences = list(self.guide.entry(ref, marks, others))
         if run.facts or run.is_seen(ref.node):
             sentences.append(self._prompted(ref, run))
-        sentences += [*self._evidence(ref, imscs, run), *self.guide.advice([ref])]
+        sentences += [*self._evidence(ref, imscs, run, marks), *self.guide.advice([ref])]
         return Explanation(ref, run.name, imscs, self._rules(ref, imscs), sentences, marks, others)
 
     def compare(
@@ -98,11 +98,13 @@ class Explainer:
     ) -> Explanation:
         """What tells a class from its `rivals`, and what it shares with the `seen` classes."""
         if ref in (*seen, *rivals):
-            raise KgzslError(f"Cannot explain {ref} from itself, or against. Name another class.")
+            raise KgzslError(
+                f"Cannot explain {ref} from itself, or against itself. Name another class."
+            )
         imscs, others = [Imsc(one, None) for one in seen], [LookAlike(one, None) for one in rivals]
         marks = self.guide.marks(ref, rivals) if rivals else []
         sentences = list(self.guide.entry(ref, marks, others)) if rivals else []
-        sentences += self._evidence(ref, imscs, None)
+        sentences += self._evidence(ref, imscs, None, marks)
         sentences += self.guide.advice([ref, *rivals] if rivals else [])
         return Explanation(ref, None, imscs, self._rules(ref, imscs), sentences, marks, others)
 
@@ -114,12 +116,16 @@ class Explainer:
         seen = {imsc.ref: self._asserted(imsc.ref) for imsc in imscs}
         return mine_rules(self._asserted(unseen), seen) if seen else []
 
-    def _evidence(self, unseen: ClassRef, imscs: list[Imsc], run: Run | None) -> Iterator[Sentence]:
+    def _evidence(
+        self, unseen: ClassRef, imscs: list[Imsc], run: Run | None, marks: Sequence[VisibleTrait]
+    ) -> Iterator[Sentence]:
         """The papers' part: the seen classes that a class draws on, and what they share with it."""
         shared = {imsc: self._shared_words(unseen, imsc.ref) for imsc in imscs if run}
         namesakes = [imsc for imsc, words in shared.items() if words]
         if kin := [imsc for imsc in imscs if imsc not in namesakes]:
-            findings = self._findings(unseen, [imsc.ref for imsc in kin])
+            findings = self._findings(
+                unseen, [imsc.ref for imsc in kin], " ".join(t.text for t in marks)
+            )
             lead, *evidence = self._sentences(unseen, kin, findings, bool(run and run.facts))
             yield from [lead, *(self._decisive(unseen, run) if run else []), *evidence]
         if namesakes:
@@ -160,13 +166,13 @@ class Explainer:
         held = self.traits.own(ref.node).items()
         return {trait.label for trait, how in held if how.asserted and not how.implied}
 
-    def _findings(self, unseen: ClassRef, seen: Sequence[ClassRef]) -> list[Finding]:
+    def _findings(self, unseen: ClassRef, seen: Sequence[ClassRef], named: str) -> list[Finding]:
         """All that there is to say, with the findings on the same classes side by side."""
         classes = self.store.classes
         findings = list(self.taxonomy.findings(unseen, seen))
         lineage = {node for ref in (unseen, *seen) for node in classes.ancestors(ref.node)}
         said = [name for node in lineage for name in self._names(node)]
-        findings += trait_findings(self.traits, unseen, seen, " ".join(said))
+        findings += trait_findings(self.traits, unseen, seen, " ".join(said), named)
         said += [finding.slots.get("taxon") or "" for finding in findings]
         said += [trait.label for finding in findings for trait in finding.slots.get("traits", ())]
         findings += self.patterns.findings(
@@ -207,6 +213,8 @@ class Explainer:
                 **slots,
             )
             yield Sentence(finding.kind, text, finding.triples)
+            if finding.form in ("ancestor", "descendant"):  # "they" cannot follow "it"
+                repeats = 0
             introduced.add(finding.slots.get("ancestor", unseen))
         if not any(finding.distinctive for finding in findings):
             yield Sentence("caveat", word("caveat", previous, found=len(findings)), ())

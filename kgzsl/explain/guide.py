@@ -61,9 +61,9 @@ class FieldGuide:
             yield self._looks(nouns[other], alone[:_MOST_OTHER], "contrast")
 
     def advice(self, refs: Iterable[ClassRef]) -> Iterator[Sentence]:
-        """What to add, for the first of some classes that says nothing of its own looks."""
+        """What to add, for the first of some classes of whose looks nothing is known."""
         for ref in refs:
-            if all(trait.kind == "inside" for trait in _telling(self._visible.own(ref.node))):
+            if all(trait.kind == "inside" for trait in self.marks(ref)):
                 name = shlex.quote(ref.id if is_synset(ref.node) else ref.label)
                 text = self._word("advice", unseen=self._nouns.of(ref), argument=name)
                 yield Sentence("advice", text, ())

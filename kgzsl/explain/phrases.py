@@ -16,19 +16,22 @@ _CLAUSE_END = re.compile(
 # Brackets, another name between commas, and the point of view.
 _ASIDE = re.compile(r"\s*\([^()]*\)|, (?:or|also) [^,.]*,(?= (?:is|are|has) )|,? seen from \w+")
 _WORD = re.compile(
-    r"(?:may vary|varies|ranges) from|[\w'\u2019]+(?:[-/.][\w'\u2019]+)*(?:-| shaped| like(?= shape))?|,"
+    r"(?:may vary|varies|ranges) from|similar to|,"
+    r"|[\w'\u2019]+(?:[-/.][\w'\u2019]+)*(?:-| shaped| like(?= shape))?"
 )
 
 # "Dark brown or grey", "black-and-white striped", and "brown to black", whose "to" is an x.
-_ADJECTIVE = r"G*[KkYA](?:(?:[&|]|(?<=[Kk]),?[,&|x])G*[KkYA]|(?<=[Kk])G*[KkY]|(?<=A)Y)*"
+_ADJECTIVE = (
+    r"G*[KkYA](?:(?:[&|]|(?<=[Kk]),?[,&|x])G*[KkYA]|(?<=[Kk])G*[KkY]|(?<=A)Y|(?<=Y)HG*[Kk]+$)*"
+)
 _MODIFIERS = (
     r"(?:[KkYASG2w](?:[&|,]{1,2}(?=[KkYASG]))?|(?<=[KkYAS])[&|,]w|(?<=w)&w(?=N)|[NM](?=[NMYA]))*"
 )
 _THING = rf"[DR]?{_MODIFIERS}[NM](?:[&|][NM](?![NM]))*"
-_UNKNOWN_THING = rf"D?{_MODIFIERS}[KYA]w(?=[&,HVPb]|$)"
-_WHERE = rf"(?:[PO]{_THING}|H{_THING}(?<=M))"
+_UNKNOWN_THING = rf"D?{_MODIFIERS}[KYA]ww?(?=[&,HVPb]|$)"
+_WHERE = rf"(?:[PO]{_THING}|H{_THING}(?<=M)|(?<=M)yD?w(?![wNM]))"
 _ITEM = re.compile(
-    rf"(?:(?:D?[S2]?wO)?{_THING}(?:\|{_THING})*{_WHERE}*|{_ADJECTIVE}(?:P{_THING})+"
+    rf"(?:(?:D?[SA2w]?wO)?{_THING}(?:\|{_THING})*{_WHERE}*|{_ADJECTIVE}P{_THING}{_WHERE}*"
     rf"|{_UNKNOWN_THING})(?![NM|Z])"
 )
 _KINDS = {"pattern": "YM", "colour": "Kk"}
@@ -96,7 +99,7 @@ class _Clause:
 
     def phrases(self) -> Iterator[Phrase]:
         if not (verb := self._verb()):
-            if self._is_first or self._roles[0] in "KkYASGHVfxO" or self._is_part(0):
+            if self._is_first or self._roles[0] in "KkYASGHVfxyO" or self._is_part(0):
                 yield from self._opening(0)
                 yield from self._had(0)
             return
@@ -112,7 +115,7 @@ class _Clause:
 
     def _verb(self) -> int:
         """Where "is" or "has" follows a subject, or 0 if the clause is a fragment."""
-        found = re.match(r"(?:(?:x[^,]*,)?[^BVxX]*?[^BVxX&,b]|.*L)([BV])", self._roles)
+        found = re.match(r"(?:(?:x[^,]*,)?[^BVxyX]*?[^BVxyX&,b]|.*L)([BV])", self._roles)
         is_finite = found and not self._words[found.start(1)].endswith("ing")
         return found.start(1) if found and is_finite else 0
 
@@ -181,6 +184,7 @@ class _Clause:
             before = re.split("b", self._roles[start:at])[-1]
             if self._words[at] == "having" and before.endswith("&"):
                 before = ""
+            before = before.replace("xy", "y")  # "that resembles"
             is_astray = re.search("[XZ]" if link[0] == "V" else "[XZxfP]", before)
             if at >= done and not is_astray and (limit := self._limit(at)) is not None:
                 items = list(self._list(at + 1))
@@ -221,9 +225,7 @@ class _Clause:
         head = re.search(r"[NM](?![NMYA])|w(?=O|$)|[KkYA](?=P)", roles)
         noun = self._words[start + head.start()] if head else ""
         after = self._words[end] if self._roles[end : end + 1] == "w" else ""
-        is_cut = after.endswith("s") or (
-            roles[-1] == "w" and _NO_THING.search(self._words[end - 1])
-        )
+        is_cut = after.endswith("s") or (role(noun) == "w" and _NO_THING.search(noun))
         if not is_cut and (_TELLING.search(roles) or is_in("notable", singular(noun) or "")):
             if roles[0] in "DR2" or noun.endswith("s") or role(noun) in "KkYA":
                 wording = text

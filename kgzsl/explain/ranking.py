@@ -36,17 +36,20 @@ class Shared:
 
 
 def trait_findings(
-    traits: Traits, unseen: ClassRef, seen: Sequence[ClassRef], said: str
+    traits: Traits, unseen: ClassRef, seen: Sequence[ClassRef], said: str, named: str
 ) -> list[Finding]:
     """Two sentences of attributes at most and, where those say little, two more.
 
-    One is of inherited attributes, and one of keywords that add to what is `said`.
+    One is of inherited attributes that were not `named` as its looks, and one of keywords that
+    add to what is `said`.
     """
     shared = _without_redundant(list(shared_traits(traits, unseen, seen)))
     attributes = [each for each in shared if each.trait.verb]
     sentences = _sentences([each for each in attributes if not each.ancestor], sizes=(6, 3))
     if sum(map(len, sentences)) < _ENOUGH:
-        sentences += _sentences([each for each in attributes if each.ancestor], sizes=(4,))
+        inherited = [each for each in attributes if each.ancestor]
+        news = [each for each in inherited if not stems(each.trait.label) <= stems(named)]
+        sentences += _sentences(news, sizes=(4,))
     if sum(map(len, sentences)) < _ENOUGH:
         said = name_key(
             " ".join([said, *(each.trait.label for group in sentences for each in group)])

@@ -1,12 +1,12 @@
 """Give each word of a description a letter for its role, by `ontologies/field-marks.toml`.
 
-K  colour      k  colour or thing   Y  pattern    A  surface or shape   S  size   G  degree
-N  part        M  marking           D  article    2  number             R  "breed", "any"
-H  "with"      V  "having", "has"   B  "is"       P  "on", "along"      O  "of"
-&  "and"       |  "or"              ,  comma      b  "but"
-L  "male"      l  "young"           Z  "when"     C  comparative
-x  "like"      f  "found", "for"    X  a turn to something else, or to what no photo shows
-U  a name      w  any other word
+K  colour     k  colour or thing   Y  pattern   A  surface or shape   S  size   G  degree
+N  part       M  marking           D  article   2  number             R  "breed", "any"
+H  "with"     V  "having", "has"   B  "is"      P  "on", "along"      O  "of"
+&  "and"      |  "or"              ,  comma     b  "but"              C  comparative
+L  "male"     l  "young"           Z  "when"    y  "like"             x  "to", "in"
+f  "found"    U  a name            w  any other word
+X  a turn to something else, or to what no photo shows
 """
 
 import re
@@ -18,13 +18,13 @@ from kgzsl._util.paths import ONTOLOGIES
 from kgzsl.store.facts import word_tables
 
 _LINKS = {"of": "O", "and": "&", "or": "|", "but": "b", ",": ","}
-_LINKS |= dict.fromkeys(["may vary from", "varies from", "ranges from"], "B")
+_LINKS |= dict.fromkeys(["may vary from", "varies from", "ranges from"], "B") | {"similar to": "y"}
 # The first list that has a word decides.
 _LETTERS = {
     "sort": "R", "turn": "X", "invisible": "X", "tint": "k", "pattern": "Y", "colour": "K",
     "surface": "A", "shape": "A", "size": "S", "degree": "G", "article": "D", "number": "2",
     "with": "H", "have": "V", "be": "B", "place": "P", "sex": "L", "stage": "l", "condition": "Z",
-    "aside": "x", "background": "f",
+    "likeness": "y", "aside": "x", "background": "f",
 }  # fmt: skip
 _IRREGULAR = {"teeth": "tooth", "feet": "foot", "hooves": "hoof", "leaves": "leaf"}
 _IRREGULAR |= {"antennae": "antenna"}
@@ -92,7 +92,7 @@ def stems(text: str) -> frozenset[str]:
     (True, True)
     """
     words = (word for word in re.findall(r"\w+", text.lower()) if role(word) not in "D&|,HVB")
-    found = (singular(word) or borne(word) or word.removesuffix("s") for word in words)
+    found = (singular(w) or borne(w) or re.sub(r"(?<=(.))\1ed$|s$", "", w) for w in words)
     return frozenset(stem.replace("gray", "grey") for stem in found if not is_in("whole", stem))
 
 

@@ -36,11 +36,9 @@ def test_a_taxonomy_alone_classifies_and_explains(shapes, shapes_folder):
     assert (run.settings["model"], len(run.seen), len(run.unseen)) == ("blend", 0, 13)
     assert kgzsl.evaluate(shapes, shapes_folder / "test", run=run).accuracy > 0.8
     (explanation,) = kgzsl.explain(shapes, "red circle", run=run)
-    assert explanation.text == (
-        "The red circle is recognised by name, as a kind of circle and by the description "
-        "“a plain red circle on a pale ground”."
-    )
-    cited = explanation.evidence[0].triples
+    assert "“a plain red circle on a pale ground”" in explanation.sentences[0].text
+    assert explanation.text.endswith("by its name, its category (circle) and its description.")
+    cited = explanation.evidence[-1].triples
     assert len(cited) == 2 and all(triple in shapes for triple in cited)
     assert "only means that you gave no photo" in repr(run)
     (shapes_folder / "explained.ttl").write_text(kgzsl.explain(shapes).render("turtle"))

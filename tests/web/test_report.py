@@ -43,7 +43,8 @@ def test_a_class_shows_its_weights_and_a_sentence_opens_onto_its_triples(felines
         assert sorted(row[-1] for row in rows) == sorted(f"{i.weight:.2f}" for i in serval.imscs)
         triple = page.locator(".citations li", has_text="serval is a kind of wildcat").first
         expect(triple).to_be_hidden()
-        sentence = page.locator(".sentence", has=page.get_by_text(serval.evidence[0].text))
+        kinship = next(one for one in serval.evidence if one.kind == "taxonomy")
+        sentence = page.locator(".sentence", has=page.get_by_text(kinship.text))
         sentence.locator("summary").first.press("Enter")
         expect(triple).to_be_visible()
         assert triple.locator(".source").all_inner_texts() == ["wordnet"]
