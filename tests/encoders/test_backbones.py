@@ -205,7 +205,7 @@ def test_a_full_gpu_gets_smaller_batches():
             raise torch.OutOfMemoryError
         return torch.tensor(batch)
 
-    assert devices.in_memory(compute, list(range(7))).tolist() == list(range(7))
+    assert devices.in_memory(compute, list(range(7))) == list(range(7))
     with pytest.raises(KgzslError, match="memory is full"):
         devices.in_memory(lambda batch: compute(batch, 0), [1, 2])
 
