@@ -61,8 +61,18 @@ def has_bfloat16(device: torch.device) -> bool:
     """Whether the device computes in bfloat16 natively, and so faster than in float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()
+    return _vector_unit() == "AVX512" and torch.cpu._is_avx512_bf16_supported()
+
+
+def prefers_int8(device: torch.device) -> bool:
+    """Whether 8-bit integers are the only way to beat float32, as on most laptops."""
+    return device.type == "cpu" and _vector_unit().startswith("AVX") and not has_bfloat16(device)
 
 
 def fastest_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if has_bfloat16(device) else torch.float32
+
+
+def _vector_unit() -> str:
+    """The widest that torch uses, which `ATEN_CPU_CAPABILITY` can hold below the processor's."""
+    return torch.backends.cpu.get_cpu_capability()

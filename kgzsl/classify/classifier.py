@@ -132,7 +132,7 @@ class Classifier:
 
     def _view(self, photo: Photo) -> View:
         frame = frame_of(self.encoder, photo)
-        ((_, cells),) = self.encoder.encode_cells([frame])
+        ((_, cells),) = self.encoder.approximate.encode_cells([frame])
         return View(frame, cells)
 
     def _decide(self, batch: Encoded, top: int, confidence: float) -> Iterator[Prediction]:

@@ -58,7 +58,9 @@ def encode(
             for file in group:
                 yield from _saved(Path(str(file)), backbone)
         else:
-            for batch in embed_photos(backbone, device, _photos(group), total, unreadable, views):
+            for batch in embed_photos(
+                backbone, device, _photos(group), total, unreadable, views=views, approximate=True
+            ):
                 names = [Path(str(photo)) for photo in batch.photos]
                 yield Encoded(names, [*batch.photos], batch.features, batch.views)
 

@@ -1,6 +1,6 @@
 """Run an encoder over any number of photos, a few at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
@@ -47,17 +47,25 @@ def embed_photos(
     photos: Iterable[P],
     total: int | None,
     unreadable: list[str],
+    *,
     views: bool = False,
+    approximate: bool = False,
 ) -> Iterator[Batch[P]]:
     """The features of photos, in order. The backbone is loaded only if the cache cannot serve.
 
     A broken photo is named in a notice and in `unreadable`. It is an error if all are broken.
     """
     photos = track(photos, "Reading photos", total)
+
+    def encoder() -> Encoder:
+        exact = load_encoder(backbone, device)
+        return exact.approximate if approximate else exact
+
     if views:
-        batches = _batches(load_encoder(backbone, device), photos, views)
+        batches = _batches(encoder(), photos, views)
     else:
-        batches = _through_cache(backbone, device, photos)
+        cache = FeatureCache(backbone, device, approximate)
+        batches = _through_cache(cache, encoder, batched(photos, _LOOKED_UP[device.type]))
     for batch in batches:
         note_broken(batch, unreadable, total)
         if batch.photos:
@@ -87,14 +95,16 @@ def frame_of(encoder: Encoder, photo: Photo) -> Frame:
     return encoder.frame(open_photo(photo, encoder.side))
 
 
-def _through_cache(backbone: str, device: torch.device, photos: Iterable[P]) -> Iterator[Batch[P]]:
-    with closing(FeatureCache(backbone, device)) as cache:
-        for some in batched(photos, _LOOKED_UP[device.type]):
+def _through_cache(
+    cache: FeatureCache, encoder: Callable[[], Encoder], chunks: Iterable[list[P]]
+) -> Iterator[Batch[P]]:
+    with closing(cache):
+        for some in chunks:
             keys = cache.keys(some)
             rows = {p: row for p, key in keys.items() if (row := cache.get(key)) is not None}
             broken: Sequence[str] = ()
             if missing := [photo for photo in some if photo not in rows]:
-                new = embed_at_once(load_encoder(backbone, device), missing)
+                new = embed_at_once(encoder(), missing)
                 rows |= zip(new.photos, new.features, strict=True)
                 unchanged = cache.keys(new.photos).items() & keys.items()  # while they were read
                 cache.update({key: rows[photo] for photo, key in unchanged})

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kgzsl._util.devices import fastest_dtype
+from kgzsl._util.devices import fastest_dtype, prefers_int8
 from kgzsl._util.local_files import content_of
 from kgzsl._util.paths import cache_dir
 from kgzsl.encoders.photos import Photo
@@ -31,8 +31,9 @@ _DROP_OLDEST = "DELETE FROM photos WHERE rowid IN (SELECT rowid FROM photos ORDE
 class FeatureCache:
     """What one backbone computes on one kind of device. The oldest rows make room for new ones."""
 
-    def __init__(self, backbone: str, device: torch.device) -> None:
-        self._job = f"{version('kgzsl')} {content_of(backbone)} {fastest_dtype(device)}".encode()
+    def __init__(self, backbone: str, device: torch.device, approximate: bool = False) -> None:
+        precision = torch.int8 if approximate and prefers_int8(device) else fastest_dtype(device)
+        self._job = f"{version('kgzsl')} {content_of(backbone)} {precision}".encode()
         self._db = sqlite3.connect(cache_dir() / "photos.sqlite", 60, check_same_thread=False)
         self._db.execute(_SCHEMA)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Self
 
 import numpy as np
 import open_clip
@@ -46,6 +47,10 @@ class OpenClipEncoder:
             return self._encode_tokens(tokenizer(list(texts)).to(self.device)).float().cpu()
 
         return embed
+
+    @property
+    def approximate(self) -> Self:
+        return self
 
     def frame(self, photo: Image) -> Frame:
         resampling = Resampling[self._processing["interpolation"].upper()]

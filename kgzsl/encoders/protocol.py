@@ -27,6 +27,10 @@ class Encoder(Protocol):
     @property
     def text_tower(self) -> TextTower | None: ...
 
+    @property
+    def approximate(self) -> "Encoder":
+        """Itself, or a faster one whose features serve an answer, but are too coarse to keep."""
+
     def frame(self, photo: Image) -> Frame: ...
 
     def encode(self, frames: Sequence[Frame]) -> Tensor:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -39,6 +39,10 @@ class TimmEncoder:
                 if type(layer) in (nn.Conv2d, nn.Linear):
                     layer.bfloat16()
         self._model = model.to(device, memory_format=torch.channels_last)
+
+    @property
+    def approximate(self) -> Self:
+        return self
 
     def frame(self, photo: Image) -> Frame:
         return np.asarray(self._crop(photo))

@@ -3,19 +3,24 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from copy import copy
+from functools import cached_property, partial
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Any, Self, cast
 
 import numpy as np
 import torch
 from PIL.Image import Image, Resampling
 from torch import Tensor
 from transformers import AutoTokenizer, CLIPModel, SiglipModel
+from transformers.modeling_outputs import BaseModelOutput
 from transformers.utils import logging
 
-from kgzsl._util.devices import fastest_dtype
+from kgzsl._util.devices import fastest_dtype, prefers_int8
+from kgzsl._util.paths import PHOTOS
+from kgzsl.encoders.int8 import quantized
+from kgzsl.encoders.photos import open_photo
 from kgzsl.encoders.protocol import Frame, TextTower, as_grid, pixels
 
 
@@ -72,6 +77,20 @@ class TransformersEncoder:
 
         return embed
 
+    @cached_property
+    @torch.no_grad()
+    def approximate(self) -> Self:
+        if not (self._is_siglip and prefers_int8(self.device)):
+            return self
+        sample = self.frame(open_photo(PHOTOS / "cat.jpg", self.side))
+        tower: Any = quantized(self._vision, self._pixels([sample]))
+        if tower.config.hidden_act == "gelu_pytorch_tanh":  # slower here than what it approximates
+            for layer in tower.encoder.layers:
+                layer.mlp.activation_fn = torch.nn.GELU()
+        faster = copy(self)
+        faster._vision = partial(_one_by_one, tower)
+        return faster
+
     def frame(self, photo: Image) -> Frame:
         resampling = self._processing.get("resample", Resampling.BICUBIC)
         return np.asarray(photo.resize((self.side, self.side), resampling))
@@ -89,9 +108,8 @@ class TransformersEncoder:
             patches = output.last_hidden_state.flatten(0, 1)[:, None]
         else:
             last, alone = tower.encoder.layers[-1], output.hidden_states[-2][:, 1:].flatten(0, 1)
-            patches = tower.post_layernorm(
-                last.self_attn(last.layer_norm1(alone[:, None]))[0][:, 0]
-            )
+            attended, _ = last.self_attn(last.layer_norm1(alone[:, None]))
+            patches = tower.post_layernorm(attended[:, 0])
         with torch.autocast(self.device.type, self._dtype, self._dtype != torch.float32):
             cells = self._pool(patches.float()).float().unflatten(0, (len(frames), -1))
         return zip(self._features(output), as_grid(cells), strict=True)
@@ -103,6 +121,12 @@ class TransformersEncoder:
     def _pixels(self, frames: Sequence[Frame]) -> Tensor:
         mean, std = self._processing["image_mean"], self._processing["image_std"]
         return pixels(frames, mean, std, self.device).to(self._dtype)
+
+
+def _one_by_one(tower: torch.nn.Module, photos: Tensor, **options: bool) -> BaseModelOutput:
+    """Rounding to 8 bits would magnify the last digits, which vary with the size of a batch."""
+    states = [tower(photo[None], **options).last_hidden_state for photo in photos]
+    return BaseModelOutput(cast(Any, torch.cat(states)))
 
 
 @contextmanager

@@ -16,11 +16,13 @@ from torch.nn.functional import cosine_similarity
 import kgzsl
 from kgzsl import KgzslError, defaults
 from kgzsl._util import devices
+from kgzsl._util.paths import PHOTOS
 from kgzsl.encoders import backbones, texts
 from kgzsl.encoders.backbones import full_name, load_encoder
 from kgzsl.encoders.batches import embed_at_once
 from kgzsl.encoders.hub import model_folder
 from kgzsl.encoders.photos import HeldPhoto
+from kgzsl.encoders.transformers_encoder import TransformersEncoder
 from kgzsl.store.runs import unseen_meaning
 from tests.conftest import SMALL, draw
 
@@ -122,11 +124,23 @@ def test_the_whole_frame_is_seen_and_neighbours_do_not_matter(name):
 @pytest.mark.parametrize("name", [defaults.BACKBONE, SMALL])
 def test_a_heat_map_is_hottest_on_its_subject(name):
     picture = Image.new("RGB", (448, 224), "white")
-    picture.paste(Image.open(kgzsl._util.paths.PHOTOS / "cat.jpg").resize((224, 224)))
+    picture.paste(Image.open(PHOTOS / "cat.jpg").resize((224, 224)))
     encoder = load_encoder(name, CPU)
     (cat,) = texts.embed_prompts(["a photo of a cat."], name, CPU)
     heat = cosine_similarity(cells_of(encoder, picture), cat, dim=-1)
     assert heat[:, :3].mean() > heat[:, -3:].mean() + 0.01
+
+
+@pytest.mark.skipif("AVX" not in torch.backends.cpu.get_cpu_capability(), reason="needs AVX2")
+def test_without_bfloat16_answers_come_from_int8_and_kept_features_stay_exact(monkeypatch):
+    monkeypatch.setattr(devices, "has_bfloat16", lambda _: False)
+    exact = TransformersEncoder(model_folder(defaults.BACKBONE), CPU)
+    photos = [Image.open(PHOTOS / name) for name in ["coffee.jpg", "raccoon.jpg"]]
+    before, rounded = features(exact, photos), features(exact.approximate, photos)
+    assert cosine_similarity(before, rounded).min() > 0.985
+    assert not torch.equal(before, rounded)
+    assert cosine_similarity(features(exact.approximate, photos[1:]), rounded[1:]) > 0.99999
+    assert torch.equal(features(exact, photos), before)
 
 
 def test_a_folder_is_known_by_its_content_wherever_it_lies(shapes, tiny_clip, monkeypatch, photo):
