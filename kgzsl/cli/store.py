@@ -92,10 +92,12 @@ def remove(store: KnowledgeStore, names: tuple[str, ...], run: str | None) -> No
 
 
 @main.command()
+@format_option("text", "json")
+@run_option
 @with_store
-def check(store: KnowledgeStore) -> None:
-    """Validate the store with SHACL, and check its consistency with HermiT."""
-    report = kgzsl.check(store)
-    click.echo(report)
+def check(store: KnowledgeStore, format: str, run: str | None) -> None:
+    """Validate the store with SHACL and HermiT, and say where its knowledge is thin."""
+    report = kgzsl.check(store, run=run)
+    click.echo(report.render(format))
     if not report.ok:
         raise click.exceptions.Exit(1)

@@ -90,7 +90,7 @@ class EarlierExport:
         if not named:
             return False
         about = grouped((t.subject, t) for g in graphs.values() for t in g if t.subject in named)
-        self.arrays = array_files(chain.from_iterable(about.values()))
+        self.arrays = array_files(chain.from_iterable(graphs.values()))
         if cause := self._input(path) or self._edits(graphs, named) or self._losses(about):
             raise KgzslError(f"{path} {cause}. Choose another path, or delete it first.")
         return True
