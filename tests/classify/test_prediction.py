@@ -63,7 +63,7 @@ def test_a_kernels_contributions_add_up_to_the_score_and_heat_maps_to_the_contri
         assert torch.tensor(part["heat"]).shape == (7, 7)
         assert torch.tensor(part["heat"]).mean() == pytest.approx(part["contribution"], abs=0.05)
     text = cli(trained_master, *arguments).stdout
-    assert text.index("Measured in the photo") < text.index("Known of the classes")
+    assert text.index("What made the score") < text.index("Known from the store")
 
     graph = rdflib.Graph().parse(data=cli(trained_master, *arguments, "--format", "turtle").stdout)
     (node,) = graph.subjects(rdflib.RDF.type, KG.Prediction)

@@ -1,0 +1,171 @@
+"""`predict --explain` checks traits in the photo, and keeps its three kinds of reason apart."""
+
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
+
+import pyoxigraph as ox
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+import kgzsl
+from kgzsl._util.paths import PHOTOS
+from kgzsl.checks.shapes import violations
+from kgzsl.classify.score_parts import apportioned
+from kgzsl.encoders import texts
+from kgzsl.store.vocab import KG
+from tests.conftest import SMALL, draw
+
+CAT, COFFEE = PHOTOS / "cat.jpg", PHOTOS / "coffee.jpg"
+CLASSES = """name,parent,description
+cat,animal,
+goldfish,animal,
+coffee,drink,
+"""
+ATTRIBUTES = """class,attribute
+cat,whiskers
+cat,Wheels
+cat,small
+cat,white
+goldfish,fins
+goldfish,blue scales
+coffee,cup
+"""
+
+
+@pytest.fixture(scope="module")
+def pets(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pets")
+    (folder / "classes.csv").write_text(CLASSES)
+    (folder / "attributes.csv").write_text(ATTRIBUTES)
+    store = kgzsl.KnowledgeStore(folder / "store")
+    kgzsl.load_taxonomy(store, folder / "classes.csv")
+    kgzsl.load_attributes(store, folder / "attributes.csv")
+    kgzsl.train(store, backbone=SMALL, device="cpu")
+    return store
+
+
+def verdicts(prediction):
+    return {each.trait: each.verdict for each in prediction.reasons.observations}
+
+
+def test_traits_of_the_answer_and_its_rival_are_checked_and_cited(pets, cli):
+    arguments = ["predict", CAT, "--under", "animal", "--explain"]
+    (result,) = json.loads(cli(pets, *arguments, "--format", "json").stdout)
+    traits = {each["trait"]: each for each in result["explanation"]["traits"]}
+    assert (traits["whiskers"]["verdict"], traits["whiskers"]["label"]) == ("seen", "cat")
+    assert (traits["blue scales"]["verdict"], traits["fins"]["label"]) == ("not seen", "goldfish")
+    assert traits["Wheels"]["verdict"] != "seen"
+    for each in traits.values():
+        assert bool(each["heat"]) == (each["verdict"] == "seen")
+        assert each["triples"]
+        assert all(pets.query(f"ASK {{ {triple} }}") for triple in each["triples"])
+
+    text = " ".join(cli(pets, *arguments).stdout.split())
+    order = ["The best match is the cat", "Seen: “whiskers”", "What made the score", "Known from"]
+    assert sorted(order, key=text.index) == order
+
+
+def test_what_the_model_cannot_tell_stays_unclear(pets):
+    (prediction,) = kgzsl.predict(pets, CAT, explain=True)
+    unasked = {each.trait for each in prediction.reasons.observations if each.score is None}
+    assert unasked == {"small", "white"}
+    assert {verdicts(prediction)[trait] for trait in unasked} == {"unclear"}
+
+
+def test_verdicts_depend_on_no_other_photo_or_thread(pets):
+    photos = [CAT, COFFEE, draw("red circle")]
+    together = [*map(verdicts, kgzsl.predict(pets, photos, explain=True))]
+    classifier = kgzsl.Classifier(pets)
+    with ThreadPoolExecutor(3) as pool:
+        alone = pool.map(lambda photo: verdicts(classifier(photo, explain=True)), photos)
+    assert list(alone) == together
+
+
+def test_a_heat_map_points_at_its_trait(pets):
+    picture = Image.new("RGB", (448, 448), "white")
+    picture.paste(Image.open(CAT).resize((256, 256)), (192, 192))
+    (prediction,) = kgzsl.predict(pets, picture, explain=True)
+    (seen,) = (each for each in prediction.reasons.observations if each.trait == "whiskers")
+    row, column = divmod(int(torch.tensor(seen.heat).argmax()), len(seen.heat))
+    assert min(row, column) >= 3
+
+
+def test_saved_features_get_the_same_verdicts_with_no_heat_or_model(pets, tmp_path, monkeypatch):
+    (tmp_path / "photos/cat").mkdir(parents=True)
+    (tmp_path / "photos/cat/1.jpg").write_bytes(CAT.read_bytes())
+    kgzsl.embed(tmp_path / "photos", tmp_path / "f.safetensors", backbone=SMALL)
+    (direct,) = kgzsl.predict(pets, CAT, explain=True)
+    monkeypatch.delattr(texts, "load_encoder")  # every prompt is cached by now
+    (saved,) = kgzsl.predict(pets, tmp_path / "f.safetensors", explain=True)
+    assert verdicts(saved) == verdicts(direct)
+    assert not any(each.heat for each in saved.reasons.observations)
+
+
+def test_a_backbone_that_reads_no_text_checks_nothing(cats):
+    kgzsl.train(cats, "kernel", device="cpu")
+    (prediction,) = kgzsl.predict(cats, CAT, classes="serval,tiger", explain=True)
+    assert set(verdicts(prediction).values()) == {"unclear"}
+    assert "reads no text" in prediction.reasons.checked[0].text
+
+
+def test_observations_pass_the_shapes_which_refuse_a_verdict_with_no_score(pets):
+    triples = kgzsl.predict(pets, [CAT, COFFEE, draw("red circle")], explain=True).triples()
+
+    def faults(kept):
+        data = ox.Store()
+        data.extend(ox.Quad(*triple) for triple in kept)
+        return violations(data)
+
+    assert any(triple.object == KG.Observation for triple in triples)
+    assert faults(triples) == []
+    assert faults(triple for triple in triples if triple.predicate != KG.score)
+
+
+def test_a_broad_answer_says_what_would_settle_it(pets):
+    (prediction,) = kgzsl.predict(pets, CAT, under="animal", confidence=1, explain=True)
+    lead, settling = prediction.reasons.summary
+    assert "some kind of animal" in lead.text
+    assert re.search("To settle it.*of the cat.*“(fins|blue scales)”.*goldfish", settling.text)
+    assert settling.triples
+
+
+@pytest.mark.parametrize(("photo", "like"), [(CAT, "cat"), (PHOTOS / "raccoon.jpg", r"\w+")])
+def test_none_of_these_says_what_the_photo_looks_more_like(pets, photo, like):
+    (prediction,) = kgzsl.predict(pets, photo, classes=["coffee"], explain=True)
+    assert re.match(f"The photo looks more like “{like}”", prediction.reasons.summary[0].text)
+    assert "seen" not in verdicts(prediction).values()
+
+
+@pytest.mark.parametrize("run", ["some", "none"])
+def test_printed_parts_add_up_to_their_printed_total(shapes_master, shapes_folder, run):
+    for prediction in kgzsl.predict(shapes_master, shapes_folder / "test", run=run, explain=True):
+        totals = []
+        for sentence in prediction.reasons.measured:
+            total, *parts = map(Decimal, re.findall(r"-?\d+\.\d\d", sentence.text))
+            assert sum(parts or [total]) == total
+            totals.append(total)
+        best, second = (Decimal(f"{guess.score:.2f}") for guess in prediction.guesses[:2])
+        assert totals == [best, best - second]
+
+
+def test_both_classes_own_photos_are_parts_of_a_lead(shapes_master):
+    options = {"classes": "red circle,red square", "run": "some", "explain": True}
+    (prediction,) = kgzsl.predict(shapes_master, draw("red circle", 9), **options)
+    listed = [p.ref.label for p in prediction.reasons.differences if p.kind == "seen class"]
+    assert listed[:2] == ["red circle", "red square"]
+    lead = prediction.reasons.measured[1].text
+    assert re.search("from its own photos.*from photos of the red square", lead)
+    assert "red circle" not in lead
+
+
+@given(st.lists(st.floats(-50, 50), min_size=1, max_size=10))
+def test_rounded_parts_make_the_rounded_total(amounts):
+    total = round(sum(amounts), 2)
+    rounded = apportioned(amounts, total)
+    assert sum(rounded) == pytest.approx(total, abs=1e-9)
+    assert rounded == pytest.approx(amounts, abs=0.0101)
