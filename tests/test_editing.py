@@ -1,6 +1,7 @@
 """An edit corrects any class, for every reader of the store, until it is undone."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ import kgzsl
 from kgzsl import KgzslError, KnowledgeStore, Run
 from kgzsl.store.facts import class_facts
 from tests.conftest import draw
+from tests.reliability import orchard
+from tests.reliability.test_backup import FORMAT_1
 
 ZOO = """name,parent,description
 equine,mammal,
@@ -148,6 +151,30 @@ def test_an_edit_overrides_skos_and_reaches_equivalents(cats, turtle, tmp_path):
     assert not cats.query("ASK { ?class skos:definition 'old'@en }")
 
 
+def test_an_edit_overrides_the_properties_of_a_published_vocabulary(store, turtle):
+    obo, wdt = "http://purl.obolibrary.org/obo/", "http://www.wikidata.org/prop/direct/"
+    text = f':pod <{wdt}P279> :leaf ; <{obo}IAO_0000115> "old" . :leaf <{wdt}P279> :organ .'
+    kgzsl.load_rdf(store, turtle(text))
+    kgzsl.edit(store, "pod", parent="organ", description="long and green")
+    kgzsl.load_rdf(store, turtle(':pod rdfs:label "seed pod"@en .', "labels.ttl"))
+    assert facts(store, "seed pod") == ("seed pod", ["organ"], "long and green")
+    assert values(store, "seed pod", f"<{wdt}P279>|<{obo}IAO_0000115>") == []
+
+
+def test_a_denial_takes_its_phrase_from_the_prompt_and_the_explanation(shapes):
+    kgzsl.edit(shapes, "red circle", description="a red disc with white spots and a black rim")
+    assert "white spots" in str(kgzsl.explain(shapes, "red circle"))
+    kgzsl.edit(shapes, "red circle", lacks="spotted")
+    assert "white spots" not in str(kgzsl.explain(shapes, "red circle"))
+    assert [move.ref.label for move in kgzsl.diff(shapes).moved] == ["red circle"]
+    assert "black rim" in class_facts(shapes.classes, shapes.find("red circle").node).looks
+
+
+def test_a_notice_says_how_much_of_a_description_the_model_reads(shapes, cli):
+    said = cli(shapes, "edit", "red circle", "--description", "a pink disc. It tastes sweet").stderr
+    assert "what a photo can show: a pink disc" in said
+
+
 def test_an_edit_lies_idle_while_its_class_or_parent_is_gone(zoo, tmp_path):
     kgzsl.add(zoo, "giraffid", parent="mammal")
     kgzsl.edit(zoo, "okapi", parent="giraffid", description="brown")
@@ -277,3 +304,19 @@ def test_a_kernel_run_of_listed_classes_follows_too(cats):
     assert kgzsl.explain(cats, "serval")[0].imscs[0].ref.label == "lion"
     kgzsl.undo(cats, 1), kgzsl.undo(cats)
     assert_same_model(before, Run(cats))
+
+
+def test_a_store_of_the_first_release_can_be_edited_and_compared(store, tmp_path, monkeypatch):
+    old = KnowledgeStore(shutil.copytree(FORMAT_1 / "store", tmp_path / "old"))
+    kgzsl.edit(old, "lime", description="green")
+    assert facts(old, "lime") == ("lime", ["citrus"], "green")
+    kgzsl.undo(old)
+    old.export(tmp_path / "old.nq")  # which names the run's word vectors without their old path
+    monkeypatch.chdir(orchard.plant(tmp_path))
+    kgzsl.load_rdf(store, tmp_path / "old.nq")
+    before = kgzsl.evaluate(store, FORMAT_1 / "test.npz").per_class
+    kgzsl.edit(store, "lime", parent="pome")
+    found = kgzsl.diff(store, images=FORMAT_1 / "test.npz")
+    assert [(fact.before, fact.after) for fact in found.facts] == [(["citrus"], ["pome"])]
+    assert {outcome.ref: outcome.before for outcome in found.outcomes} == before
+    assert found.moved[0].ref.label == "lime"

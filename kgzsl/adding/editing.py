@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from pyoxigraph import NamedNode
 
 from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.progress import log
 from kgzsl.adding.corrections import Correction, several
 from kgzsl.adding.following import Follower
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 from kgzsl.store.edits import Edit, Edits, read_edits, write_edits
+from kgzsl.store.facts import class_facts
 from kgzsl.store.keys import identity_key
 
 
@@ -48,6 +50,8 @@ def edit(
         made = correction.save()
         if follower:
             follower.follow_if_it_can()
+        if description and follower and "description" in follower.run.facts:
+            _say_what_is_read(draft, ref)
     return made
 
 
@@ -79,6 +83,12 @@ def undo(store: KnowledgeStore, number: int | None = None, *, run: str | Run | N
         if follower:
             follower.follow_if_it_can()
     return undone
+
+
+def _say_what_is_read(store: KnowledgeStore, ref: ClassRef) -> None:
+    known = class_facts(store.classes, ref.node)
+    if known.looks.split() != store.classes.gloss(ref.node).rstrip(".").split():
+        log.warning("The model reads only what a photo can show: %s", known.looks or "none of this")
 
 
 def _numbered(made: Edits, number: int | None) -> Edit:

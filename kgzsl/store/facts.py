@@ -6,19 +6,21 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice, takewhile
+from typing import Any
 
 from pyoxigraph import NamedNode, Triple
 
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import ONTOLOGIES
 from kgzsl.store.classes import Chain, Classes, best_text
-from kgzsl.store.vocab import KG, SKOS, Term, is_synset
+from kgzsl.store.vocab import KG, SKOS, is_synset
 
 FACTS = ("name", "parent", "description", "attributes")
 
 _MOST_ATTRIBUTES = 6  # a text tower reads about 60 tokens, and heeds the first ones most
 _CLAUSE_END = re.compile(r"[.!?]+(?:\s+|$)|[,;:]\s+|\s(?:but|that|which|though|although)\s")
 _PHRASE = re.compile(r"(?= (?:and|with) )")
+_PHRASE_OR_CLAUSE = re.compile(r"(?=[,;:.] | (?:and|with|having) )")
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,8 @@ def class_facts(classes: Classes, node: NamedNode) -> ClassFacts:
         "description": described,
         "attributes": sum(attributes.values(), Chain()),
     }
-    visual = looks(gloss, name)
+    denied = _edited(classes, node, KG.lacksAttribute) if gloss else []
+    visual = looks(without(gloss, [classes.label(one) for one in denied]), name)
     if is_gloss and not _is_visual(visual, name):  # most only say what a class is a kind of
         visual = ""
     is_caption = not is_gloss and _is_all_visual(gloss)
@@ -94,6 +97,23 @@ def looks(description: str, name: str = "") -> str:
     return ", ".join(clause for clause in clauses if _is_visual(clause, name))
 
 
+def without(description: str, denied: Collection[str]) -> str:
+    """A description without the phrases that speak of these attributes.
+
+    >>> without("a horse with black and white stripes and a mane", ["striped"])
+    'a horse and a mane'
+    """
+    if not denied:
+        return description
+    hues = tuple(f" {hue}" for hue in word_tables()["colours"])  # as in "black and white"
+    phrases: list[str] = []
+    for piece in _PHRASE_OR_CLAUSE.split(description):
+        is_joined = phrases and piece.startswith(" and ") and f" {phrases[-1]}".endswith(hues)
+        phrases.append(phrases.pop() + piece if is_joined else piece)
+    kept = (p for p in phrases if not any(_stems(one) <= _stems(p) for one in denied))
+    return "".join(kept).lstrip(" ,;:.")
+
+
 def _attributes(classes: Classes, node: NamedNode) -> Iterator[tuple[str, Chain]]:
     held = {
         row["attribute"]: (*chain, Triple(one, KG.hasAttribute, row["attribute"]))
@@ -109,7 +129,7 @@ def _attributes(classes: Classes, node: NamedNode) -> Iterator[tuple[str, Chain]
         yield classes.label(attribute), held[attribute]
 
 
-def _edited(classes: Classes, node: NamedNode, link: NamedNode) -> list[Term]:
+def _edited(classes: Classes, node: NamedNode, link: NamedNode) -> list[Any]:
     """The values that a user's edits gave."""
     return [row["value"] for row in classes.lookups("edits/facts", node) if row["link"] == link]
 
@@ -123,6 +143,11 @@ def _is_visual(text: str, name: str) -> bool:
     """A colour in the class's own name does not count."""
     visible, _ = _word_lists()
     return not visible.isdisjoint(_words(text) - _words(name))
+
+
+def _stems(text: str) -> set[str]:
+    """The same for "stripe" and "stripes", and for "spots" and "spotted"."""
+    return {re.sub(r"(?<=(.))\1ed$|(?<=...)(e?s|ed|e)$", "", word) for word in _words(text)}
 
 
 def _words(text: str) -> set[str]:

@@ -5,11 +5,14 @@ Each write replays them in order. So they outlast a reload, and one is undone by
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache, cached_property
 from typing import Any
 
 import pyoxigraph as ox
 from pyoxigraph import Literal, NamedNode, Triple
 
+from kgzsl._util.paths import ONTOLOGIES
+from kgzsl._util.traversal import grouped
 from kgzsl.store.edits import EDITS, Edit, edit_graphs, read_edits
 from kgzsl.store.keys import name_key
 from kgzsl.store.knowledge import PROPERTIES
@@ -76,15 +79,15 @@ class _Overlay:
 
     def _rename(self, node: NamedNode, name: Literal, edit: Edit) -> None:
         """Look-up keeps the old names, since tables and folders of photos go on using them."""
-        labels = self._facts(node, *_LABELS)
+        labels = self._facts(node, *self._read_as(_LABELS))
         self._hide(labels | self._facts(node, KG.plural))
-        self._give(node, SKOS.hiddenLabel, [label.object for label in labels])
+        self._give(node, SKOS.hiddenLabel, [t.object for t in labels if t.predicate in _LABELS])
         self._give(node, RDFS.label, [name])
         self._give(node, KG.nameKey, [Literal(name_key(name.value))])
         self._give(node, KG.plural, edit[KG.newPlural])
 
     def _describe(self, node: NamedNode, description: Literal, edit: Edit) -> None:
-        self._hide(self._facts(node, *PROPERTIES["descriptions"], *_MINED))
+        self._hide(self._facts(node, *self._read_as(PROPERTIES["descriptions"]), *_MINED))
         self._give(node, SKOS.definition, [description] if description.value else [])
         denied = self._meanings(triple.object for triple in self._facts(node, KG.lacksAttribute))
         for link, new in _MINED.items():
@@ -119,18 +122,28 @@ class _Overlay:
         """Its children move up to its parents."""
         links = self._links(node).values()
         parents = {parent for child, parent in links if child == node and self._is_class(parent)}
-        for child in {child for child, _ in links} - {node}:
+        for child in filter(self._is_class, {child for child, _ in links} - {node}):
             self._give(child, RDFS.subClassOf, parents - {child, node})
         self._hide(self._match(node) | self._match(value=node))
 
     def _links(self, node: NamedNode) -> dict[Triple, tuple[NamedNode, NamedNode]]:
         """The triples that give a class a parent or a child, each with the child and the parent."""
+        downward = self._read_as([SKOS.narrower])
         return {
-            Triple(one, link, other): (other, one) if link == SKOS.narrower else (one, other)
-            for link in PROPERTIES["hierarchy"]
+            Triple(one, link, other): (other, one) if link in downward else (one, other)
+            for link in self._read_as(PROPERTIES["hierarchy"])
             for one, _, other in self._match(node, link) | self._match(None, link, node)
             if isinstance(one, NamedNode) and isinstance(other, NamedNode)
         }
+
+    def _read_as(self, standard: list[NamedNode]) -> list[NamedNode]:
+        """The properties that stand for these alone, which a user's query may name instead."""
+        others = (link for link, terms in self._readings.items() if set(terms) <= set(standard))
+        return list({*standard, *others})
+
+    @cached_property
+    def _readings(self) -> dict[NamedNode, list[NamedNode]]:
+        return _shipped_readings() | grouped((s, o) for s, _, o in self.stated(link=KG.readAs))
 
     def _is_class(self, node: Any) -> bool:
         return isinstance(node, NamedNode) and bool(self._match(node, RDF.type, KG.Class))
@@ -162,3 +175,9 @@ class _Overlay:
         for value in values:
             self.hidden.discard(Triple(node, link, value))
             self.given.add(ox.Quad(node, link, value, self._graph))
+
+
+@cache
+def _shipped_readings() -> dict[Any, list[Any]]:
+    quads = ox.parse(path=ONTOLOGIES / "properties.ttl")
+    return grouped((quad.subject, quad.object) for quad in quads if quad.predicate == KG.readAs)
