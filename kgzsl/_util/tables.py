@@ -25,6 +25,7 @@ MAX_CELLS = 10_000_000
 _SAMPLE = 2**17  # the characters that decide the delimiter; csv takes no longer cell
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_QUOTED_LINE = re.compile(r'^"(?:[^"]|"")*+"$', re.MULTILINE)  # it may hold a line break
 _NOT_BLANK = re.compile(r"\S")
 _INVISIBLE = re.compile(r"[\0\x1a\u200b\ufeff]")
 
@@ -78,7 +79,8 @@ def read_outline(path: StrPath) -> list[tuple[int, str]]:
         firsts = (next((n, cell) for n, cell in enumerate(row) if cell) for row in read_rows(path))
         lines = [(8 * column, cell) for column, cell in firsts]
     else:
-        lines = [_indented(line) for line in _without_hint(read_text(path)).splitlines()]
+        text = _QUOTED_LINE.sub(lambda cell: clean(cell[0]), _without_hint(read_text(path)))
+        lines = list(map(_indented, text.splitlines()))
     if numbered := [line for _, line in lines if re.match(r"# ?\d", line)]:
         log.warning("Took these lines of %s as comments: %s", path, some(map(repr, numbered)))
     return [(depth, line) for depth, line in lines if line and not line.startswith(("#", "```"))]

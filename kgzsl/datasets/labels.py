@@ -123,7 +123,11 @@ def _category_names(categories: list[dict[str, Any]]) -> dict[str, str]:
 
     def name_of(one: dict[str, Any]) -> str:
         has_namesake = counts[one["name"]] > 1
-        return f"{one['name']} ({one.get('supercategory')})" if has_namesake else str(one["name"])
+        return (
+            f"{one['name']} ({one.get('supercategory')})"
+            if has_namesake
+            else str(one["name"] or "")
+        )
 
     return {str(one["id"]): clean(name_of(one)) for one in categories}
 

@@ -32,7 +32,7 @@ def file(tmp_path):
     return write
 
 
-def tree(path, names=None, root=(), **columns):
+def tree(path, /, names=None, root=(), **columns):
     """Each label, with those of its parents."""
     entries = read_taxonomy(path, columns, names, root).entries
     return {
@@ -62,6 +62,10 @@ def facts(store, name):
         "taxon_id\tancestry\tname\n1\t\tbird\n2\t1\tduck\n3\t1\tgoose\n4\t1/2\tteal",
         "id,taxonID,parentNameUsageID,scientificName\n1,u:1,u:9,bird\n2,u:2,u:1,duck\n"
         "3,u:3,u:1,goose\n4,u:4,u:2,teal",
+        "id,name,parent\n1,duck,bird\n2,goose,bird\n3,teal,1\n4,bird,",
+        "id,name,parent\n1,bird,\n2,duck,1E+00\n3,goose,1E+00\n4,teal,2E+00",
+        "id,label,parent\n1,duck,bird\n2,goose,bird\n3,teal,duck\n4,bird,",
+        "order,family,common_name\nbird,duck,teal\nbird,,goose",
         "class,broader\nbird,\nduck,bird\ngoose,bird\nteal,duck",
         "Level 2,Level 1,Level 3\nduck,bird,teal\ngoose,bird,goose",
         "category,subcategory,item\nbird,duck,teal\n,goose,",
@@ -310,6 +314,17 @@ def test_lines_that_start_with_a_wordnet_id_are_synsets(cats, file):
     assert facts(cats, "lion") == before
 
 
+def test_a_class_list_may_be_a_table_or_json(file):
+    assert class_names(file("id;name;wnid\n1;lion;n02129165\n2;emu;")) == ["n02129165", "emu"]
+    assert class_names(file(["lion", "emu"])) == ["lion", "emu"]
+
+
+def test_options_say_whether_slashes_make_paths(file):
+    path = file("fruit/fig\nfruit/plum")
+    assert tree(path, path="1") == {"fruit": [], "fig": ["fruit"], "plum": ["fruit"]}
+    assert tree(path, name="1") == {"fruit/fig": [], "fruit/plum": []}
+
+
 def test_quotes_keep_a_comma_in_a_class_list(file):
     assert class_names('"horse, striped",okapi') == ["horse, striped", "okapi"]
     assert class_names(file('"horse, striped"\n"6"" nail"\nnail 6"')) == [
@@ -337,6 +352,11 @@ def test_quotes_keep_a_comma_in_a_class_list(file):
         ({"name": "teal", "traits": [{"name": "small"}]}, "--children traits"),
         ([{"Titel": "teal"}], "which column .* Titel"),
         ([], "no classes"),
+        ("1/2 in nut\n1/4 in nut", "whether '1/2 in nut' .* is a path or a name"),
+        ("name,parent\nGarden,\nGarden > Pots,Tubs", "a path or a name"),
+        ("category,Art\nbird,duck\nbird,goose", "which column .* category, Art"),
+        ("id,parent_id\n1,\n2,1", "the id 1 .* has no name"),
+        ({"children": [{"name": None, "size": 1, "children": ["teal"]}]}, "has no name"),
     ],
 )
 def test_a_refusal_names_the_cause(file, content, cause):

@@ -6,12 +6,11 @@ from typing import Any
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
 from kgzsl._util.tables import clean, column_key, read_json
+from kgzsl.sources.taxonomy.cells import OPAQUE_ID, SEVERAL
 from kgzsl.sources.taxonomy.lists import id_table, rows_table
 from kgzsl.sources.taxonomy.table import (
     NESTING,
-    OPAQUE_ID,
     ROLES,
-    SEVERAL,
     Table,
     heading_key,
     is_heading,

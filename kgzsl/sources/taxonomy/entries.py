@@ -9,6 +9,7 @@ from typing import Any
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
 from kgzsl._util.traversal import grouped, reachable
+from kgzsl.sources.taxonomy.cells import OPAQUE_ID
 from kgzsl.store.keys import identity_key
 from kgzsl.store.vocab import wordnet_node
 
@@ -60,6 +61,17 @@ class Entry:
 
 
 Entries = dict[Hashable, Entry]
+
+
+def refuse_nameless(path: StrPath, entries: Entries) -> None:
+    """An id will do only if it is known beyond its file, as those of Open Images are."""
+    for entry in entries.values():
+        if not (entry.name or entry.common_names or OPAQUE_ID.fullmatch(entry.id)):
+            which = f"The class with the id {entry.id}" if entry.id else "A record"
+            raise KgzslError(
+                f"{which} in {path} has no name. Add it, or give a table of ids and names too, "
+                "as with --names."
+            )
 
 
 def refuse_cycles(path: StrPath, entries: Entries) -> None:

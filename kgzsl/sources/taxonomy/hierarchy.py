@@ -5,21 +5,23 @@ from collections.abc import Hashable, Sequence
 
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.traversal import grouped
+from kgzsl.sources.taxonomy.cells import SEVERAL, are_numbers
 from kgzsl.sources.taxonomy.entries import Entries, Entry
 from kgzsl.sources.taxonomy.layout import Layout
 from kgzsl.sources.taxonomy.places import by_place, paths_of
 from kgzsl.sources.taxonomy.rows import Row, rows_of
-from kgzsl.sources.taxonomy.table import OPAQUE_ID, SEVERAL, Table
+from kgzsl.sources.taxonomy.scientific import without_author
+from kgzsl.sources.taxonomy.table import ROLES, Table
 from kgzsl.store.keys import identity_key, name_key
 
-_NO_PARENT = {"", "0", "-1"}  # unless a row has it as its id
+_NO_PARENT = {"0", "-1"}  # unless a row has it as its id
 
 
 def entries_of(layout: Layout) -> Entries:
     table = layout.table
     if not len(table):
         raise KgzslError(f"{table.path} has no rows below its header. Add one for each class.")
-    if layout.form == "ids" and layout.levels and _levels_say_more(layout):
+    if layout.has("parent_id", "ancestor_ids") and layout.levels and _levels_say_more(layout):
         layout.drop("parent_id", "ancestor_ids")
     rows = list(rows_of(layout))
     accepted = [row for row in rows if row.status == "accepted"]
@@ -54,7 +56,9 @@ def entries_of(layout: Layout) -> Entries:
 
 def add_names(entries: Entries, names: Layout) -> int:
     """Name the classes by a second table with their ids, and count those that it has."""
-    by_id = {entry.id: entry for entry in entries.values() if entry.id}
+    # iNaturalist's parents are URLs, and its common names have only the numbers that end them.
+    by_id = {e.id.rpartition("/")[2]: e for e in entries.values() if e.id.startswith("http")}
+    by_id |= {entry.id: entry for entry in entries.values() if entry.id}
     named = set()
     for _, given, _ in rows_of(names):
         if entry := by_id.get(given.id):
@@ -73,7 +77,7 @@ def add_names(entries: Entries, names: Layout) -> int:
 def _by_name(layout: Layout, rows: Sequence[Row]) -> Entries:
     """One name is one class. A parent without a row is left for the store to match."""
     entries: Entries = {}
-    parents = layout.cells("parent")
+    parents = _parents(layout)
     keys = [identity_key(row.entry.name or row.entry.label) for row in rows]
     known = set(keys)
     for key, (number, entry, _) in zip(keys, rows, strict=True):
@@ -85,26 +89,28 @@ def _by_name(layout: Layout, rows: Sequence[Row]) -> Entries:
 
 
 def _by_id(layout: Layout, rows: Sequence[Row]) -> Entries:
-    """One id is one class. A row without an id can be no parent."""
+    """One id is one class. A parent may still be given by a name that only one row has."""
     entries: Entries = {}
     for row in rows:
         _add(layout.table, entries, row.entry.id or (row.entry.label,), row)
-    parents, missing = _parent_ids(layout), {}
-    named = grouped((entry.name, key) for key, entry in entries.items())
+    parents, missing = _parents(layout), {}
+    named = grouped((identity_key(entry.name), key) for key, entry in entries.items())
+    takes_names = layout.has("parent") or layout.key("parent_id") in ROLES["parent"]
     for number, given, status in rows:
-        key = given.id or (given.label,)
-        for parent in parents[number].split(SEVERAL) if status == "accepted" else ():
-            same = [id for id in (parent, parent.removesuffix(".0")) if id in entries]
-            found = same[:1] or (named.get(parent, []) if parent else [])
+        entry = entries[key := given.id or (given.label,)]
+        for parent in filter(None, parents[number].split(SEVERAL)) if status == "accepted" else ():
+            found = [parent] if parent in entries else named.get(identity_key(parent), [])
             if len(found) > 1:
                 raise KgzslError(
                     f"Several rows of {layout.table.path} are called {parent}. Give that parent "
                     "by its id."
                 )
-            if found and found[0] != key:  # some tables make the top class its own parent
-                entries[key].parents = tuple(dict.fromkeys([*entries[key].parents, *found]))
-            elif not found and parent.removesuffix(".0") not in _NO_PARENT:
-                missing[parent] = entries[key].label
+            if found:  # some tables make the top class its own parent
+                entry.parents += () if found[0] in (key, *entry.parents) else (found[0],)
+            elif takes_names and name_key(parent) and not are_numbers([parent]):
+                entry.outside += (parent,)
+            elif parent not in _NO_PARENT:
+                missing[parent] = entry.label
     if missing:
         shown = some(f"{parent} (of {child})" for parent, child in missing.items())
         layout.table.notes.append(f"Left out the parents whose ids have no row: {shown}")
@@ -113,9 +119,15 @@ def _by_id(layout: Layout, rows: Sequence[Row]) -> Entries:
     return entries
 
 
-def _parent_ids(layout: Layout) -> Sequence[str]:
+def _parents(layout: Layout) -> Sequence[str]:
+    """Each row's, as names or ids."""
     if layout.has("parent_id"):
         return layout.cells("parent_id")
+    if layout.has("parent") or not layout.has("ancestor_ids"):
+        names = layout.cells("parent")
+        return (
+            list(map(without_author, names)) if layout.key("parent") == "parentnameusage" else names
+        )
     lineages = zip(layout.cells("ancestor_ids"), layout.cells("id"), strict=True)
     above = ([id for id in re.split(r"\W+", ids) if id not in ("", own)] for ids, own in lineages)
     return ["".join(ids[-1:]) for ids in above]
@@ -124,16 +136,15 @@ def _parent_ids(layout: Layout) -> Sequence[str]:
 def _levels_say_more(layout: Layout) -> bool:
     """As in an excerpt of a checklist, where the higher taxa have no rows."""
     ids = {id for id in layout.cells("id") if id}
-    rows = zip(_parent_ids(layout), paths_of(layout), strict=True)
-    orphans = sum(p.removesuffix(".0") not in ids and sum(map(bool, path)) > 1 for p, path in rows)
+    rows = zip(_parents(layout), paths_of(layout), strict=True)
+    orphans = sum(p not in ids and sum(map(bool, path)) > 1 for p, path in rows)
     layout.forget(layout.levels)
     return orphans > 0 and orphans >= len(ids) / 100  # a stray row does not undo all other ids
 
 
 def _add(table: Table, entries: Entries, key: Hashable, row: Row) -> None:
     entry = row.entry
-    is_reference = key in entries or OPAQUE_ID.fullmatch(entry.id) or "nested in" in table.columns
-    if not (entry.name or entry.common_names or (entry.id and is_reference)):
+    if not entry.plain_label:
         raise KgzslError(
             f"The row '{table.row(row.number)}' of {table.path} has no name. Add its name."
         )

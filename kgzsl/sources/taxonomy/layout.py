@@ -1,259 +1,251 @@
 """Decide what each column of a table holds, and so how the table states its hierarchy."""
 
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.tables import column_key
-from kgzsl.sources.taxonomy.table import (
-    LEVELS,
-    NUMBERED_LEVEL,
-    RANKS,
-    ROLES,
+from kgzsl.sources.taxonomy.cells import (
+    ARROWS,
+    NOTHING,
     SEVERAL,
-    Table,
-    heading_key,
+    any_separator,
+    are_numbers,
+    are_words,
+    as_id,
+    path_separator,
+    values,
 )
+from kgzsl.sources.taxonomy.table import LEVELS, NUMBERED_LEVEL, RANKS, ROLES, Table, heading_key
+from kgzsl.store.keys import identity_key
 
-# The roles for which a user can name a column.
+# What a user can name a column as.
 OPTIONS = (
     "name", "parent", "id", "levels", "path", "description", "synonyms", "common_name",
     "children", "ignore",
 )  # fmt: skip
 
 _PLAIN = ("name", "parent", "description", "synonyms", "wnid")
-_NAMES = {"name", "scientific_name", "common_name"}
-_SEPARATORS = [
-    SEVERAL,
-    " > ",
-    "\u203a",
-    "\u00bb",
-    "\u2192",
-    "->",
-    ">>",
-    ">",
-    "::",
-    "|",
-    "\\",
-    ";",
-    "/",
-]
-_NOTHING = {"NA", "N/A", "NULL", "null", "None", "NaN", "nan", "\\N", "-"}  # as exports write it
+_NAMES = ("name", "scientific_name", "common_name")
+_PARENTS = ("parent", "parent_id", "ancestor_ids")
+_FILE_OR_URL = re.compile(r"://|\w\.\w{3,4}$")
 
 
 class Layout:
-    """`form` says what ties a row to its parent: a name, an id, or a path or levels."""
+    """The role of each column. `chosen` has those that the user gave, by heading or number."""
 
     def __init__(self, table: Table, chosen: Mapping[str, str]) -> None:
+        if unknown := chosen.keys() - set(OPTIONS):
+            raise KgzslError(f"A column cannot be the {some(unknown)}. Give: {', '.join(OPTIONS)}")
         self.table = table
-        self.separator = ""
-        self._roles = {
-            role: self._find(given)
-            for role, given in chosen.items()
-            if role not in ("levels", "children", "ignore")
-        }
-        self.levels = self._find_all(chosen.get("levels", ""))
-        self._ignored = self._find_all(chosen.get("ignore", ""))
+        self.separator = SEVERAL  # of a path
+        self._columns, self._chosen = table.columns, chosen
+        single = chosen.keys() - {"levels", "children", "ignore"}
+        self._roles = {role: self._find(chosen[role]) for role in single}
+        self.levels, self._ignored = (
+            [self._find(one) for one in chosen.get(option, "").split(",") if one.strip()]
+            for option in ("levels", "ignore")
+        )
         self._read: set[str] = set()
         self._assign({role: [role] for role in _PLAIN})
         self._find_ids()
         self._find_paths()
         # A table of names and their parents' names means just that, whatever else it has.
-        self.is_plain = {"name", "parent"} <= self._roles.keys() and not self.levels
+        self.is_plain = self.has("name") and self.has("parent")
         if not self.is_plain:
-            self._guess(chosen)
+            self._assign(ROLES)
+            self._find_ids()
+            self._find_hierarchy()
+            self._find_names()
 
     @property
     def form(self) -> Literal["names", "ids", "places"]:
-        if self.has("parent"):
-            return "names"
-        if self.has("parent_id") or self.has("ancestor_ids"):
-            return "ids"
-        if self.levels or self.has("path"):
+        """What ties a row to its parent. A place is a path, or a name for each level."""
+        if (self.levels or self.has("path")) and not self.has(*_PARENTS):
             return "places"
         return "ids" if self.has("id") else "names"
 
     @property
     def unused(self) -> list[str]:
         """The columns that have a value, and that nothing has read."""
-        columns = self.table.columns
-        repeated = columns.get("nested id")
-        unread = (h for h in columns if h not in self._read and columns[h] != repeated)
-        return [heading for heading in unread if any(columns[heading])]
+        repeated = self._columns.get("nested id")
+        unread = (heading for heading in self._columns if heading not in self._read)
+        return [h for h in unread if any(self._columns[h]) and self._columns[h] != repeated]
 
-    def has(self, role: str) -> bool:
-        return role in self._roles
+    def has(self, *roles: str) -> bool:
+        """Whether there is a column for any of these."""
+        return any(role in self._roles for role in roles)
+
+    def key(self, role: str) -> str:
+        return heading_key(self._roles.get(role, ""))
 
     def cells(self, role: str) -> Sequence[str]:
         """The column with a role, which is blank if there is none."""
-        return self.column(self._roles[role]) if self.has(role) else [""] * len(self.table)
+        if not self.has(role):
+            return [""] * len(self.table)
+        cells = self.column(self._roles[role])
+        return list(map(as_id, cells)) if role in ("id", "parent_id", "accepted_id") else cells
 
     def column(self, heading: str) -> Sequence[str]:
         self._read.add(heading)
-        cells = self.table.columns[heading]
-        if self.is_plain or _NOTHING.isdisjoint(cells) or heading == self._roles.get("name"):
+        cells = self._columns[heading]
+        if self.is_plain or NOTHING.isdisjoint(cells) or heading == self._roles.get("name"):
             return cells
-        return ["" if cell in _NOTHING else cell for cell in cells]
+        return ["" if cell in NOTHING else cell for cell in cells]
 
     def drop(self, *roles: str) -> None:
-        """Do without these roles' columns, though they may have been looked at."""
+        """Do without these roles' columns."""
         self.forget([self._roles.pop(role) for role in roles if self.has(role)])
 
-    def forget(self, headings: list[str]) -> None:
+    def forget(self, headings: Iterable[str]) -> None:
         """Count columns as unused, which were only looked at."""
-        self._read -= set(headings)
+        self._read.difference_update(headings)
 
-    def _guess(self, chosen: Mapping[str, str]) -> None:
-        if chosen.keys() & {"levels", "path"} and "parent" not in chosen:
-            self.drop("parent", "parent_id")
-        stated = {"parent", "parent_id", "ancestor_ids", "path"}
-        is_stated = self.levels or stated & chosen.keys()
-        self._assign({r: keys for r, keys in ROLES.items() if not (is_stated and r in stated)})
-        if self.has("parent_id"):
-            self.drop("parent")
-        self._find_ids()
-        self.levels = self.levels or ([] if is_stated else self._find_levels())
-        has_parents = any(map(self.has, ["parent", "parent_id", "ancestor_ids"]))
-        if len(self.levels) == 1 and not _NAMES & self._roles.keys():
-            self._roles["name"] = self.levels.pop()
-        self._assign({} if _NAMES & self._roles.keys() or self.levels else {"name": ["class"]})
-        if self.has("path") and (self.levels or has_parents) and _NAMES & self._roles.keys():
-            self.drop("path")
-        self._find_paths()
-        if self.has("wnid") and self.form == "names" and not has_parents:
-            self._roles["id"] = self._roles.pop("wnid")
-        if not (
-            _NAMES & self._roles.keys() or self.levels or self.has("path") or self._are_ids_all()
-        ):
-            raise KgzslError(
-                f"Cannot tell which column of {self.table.path} has the names of the classes: "
-                f"{some(self.table.columns, 12)}. Head it `name`, or give it, as with --name."
-            )
+    def _find(self, given: str) -> str:
+        headings = list(self._columns)
+        if found := [heading for heading in headings if column_key(heading) == column_key(given)]:
+            return given if given in found else found[0]
+        if given.strip().isdecimal() and 0 < int(given) <= len(headings):
+            return headings[int(given) - 1]
+        raise KgzslError(
+            f"{self.table.path} has no column {given!r}. Give one of: {some(headings, 20)}"
+        )
 
-    def _are_ids_all(self) -> bool:
-        """Whether there is nothing but ids, as in Open Images' hierarchy."""
-        ids = self.table.columns.get(self._roles.get("id", ""))
-        return bool(ids) and all(self.table.columns[heading] == ids for heading in self._free())
+    def _raw(self, role: str) -> Sequence[str]:
+        return self._columns[self._roles[role]] if self.has(role) else ()
 
-    def _free(self) -> list[str]:
+    def _free(self, keys: Iterable[str] | None = None) -> list[str]:
+        """The headings that have no role yet: all, or those with these keys, in their order."""
         taken = {*self._roles.values(), *self.levels, *self._ignored}
-        return [heading for heading in self.table.columns if heading not in taken]
+        headings = self._columns if keys is None else self.table.headed(keys)
+        return [heading for heading in headings if heading not in taken]
 
     def _assign(self, roles: Mapping[str, list[str]]) -> None:
+        """A hierarchy that the user named rules out any other."""
+        is_named = not self._chosen.keys().isdisjoint(["parent", "path", "levels"])
         for role, keys in roles.items():
-            free = [heading for heading in self.table.headed(keys) if heading in self._free()]
-            filled = [heading for heading in free if any(self.table.columns[heading])]
-            if free and not self.has(role):
-                self._roles[role] = (filled or free)[0]
+            if self.has(role) or (is_named and role in (*_PARENTS, "path")):
+                continue
+            if free := self._free(keys):
+                self._roles[role] = next((h for h in free if any(self._columns[h])), free[0])
 
     def _find_ids(self) -> None:
         """Parents are ids if they are found in a column of ids, and not among the names."""
         role = "parent_id" if self.has("parent_id") else "parent"
         if not self.has(role):
             return
-        columns = self.table.columns
-        parents, names = (
-            columns[self._roles[role]],
-            set(columns.get(self._roles.get("name", ""), ())),
-        )
-        usual = [self._roles["id"]] if self.has("id") else []
-        usual += [h for h in self.table.headed(ROLES["id"]) if h in self._free()]
-        unique = [h for h in self._free() if len(set(columns[h])) == len(parents)]
+        parents, names = list(map(as_id, self._raw(role))), set(self._raw("name"))
+        usual = [*([self._roles["id"]] if self.has("id") else []), *self._free(ROLES["id"])]
 
         def matches(heading: str) -> int:
-            pairs = zip(parents, columns[heading], strict=True)
-            others = {parent.removesuffix(".0") for parent, own in pairs if parent != own}
-            return len(others.intersection(columns[heading]) - names - {""})
+            ids = list(map(as_id, self._columns[heading]))
+            others = {parent for parent, own in zip(parents, ids, strict=True) if parent != own}
+            return len(values(others.intersection(ids) - names))
 
+        unique = [h for h in self._free() if len(set(self._columns[h])) == len(parents)]
+        are_ids = are_numbers(set(parents) - names)
         best = max([*usual, *unique], key=matches, default="")
-        if best and matches(best):
+        if best and (matches(best) or (usual and (are_ids or role == "parent_id"))):
             self._roles["id"], self._roles["parent_id"] = best, self._roles.pop(role)
-        elif role == "parent" and usual and _are_numbers(set(parents) - names):
-            self._roles["parent_id"] = self._roles.pop(role)
-        elif role == "parent_id" and not usual:
+            self.drop("parent")
+        elif role == "parent_id" and are_ids:
+            raise KgzslError(
+                f"{self.table.path} gives parents by id, but no column has those ids. "
+                "Add a column `id`."
+            )
+        else:
             self._roles["parent"] = self._roles.pop(role)
-            if _are_numbers(set(parents) - names):
-                raise KgzslError(
-                    f"{self.table.path} gives parents by id, but no column has those ids. "
-                    "Add a column `id`."
-                )
-
-    def _find_levels(self) -> list[str]:
-        def worded(headings: list[str]) -> list[str]:
-            """An `order` or a `level 1` of numbers is no level."""
-            free = (heading for heading in headings if heading in self._free())
-            return [
-                h
-                for h in free
-                if set(self.table.columns[h]) - _NOTHING - {""}
-                and not _are_numbers(set(self.table.columns[h]))
-            ]
-
-        ranks = worded(self.table.headed(RANKS))
-        numbered = {h: m for h in self._free() if (m := NUMBERED_LEVEL.fullmatch(heading_key(h)))}
-        if len(ranks) > 1 and {"kingdom", "order", "family", "genus"} & set(
-            map(heading_key, ranks)
-        ):
-            return ranks
-        if levels := worded(sorted(numbered, key=lambda heading: int(numbered[heading][2]))):
-            return levels
-        # Outside biology, a class may be above a group or below it. The broader has fewer names.
-        levels = worded(self.table.headed(dict.fromkeys([*LEVELS, *RANKS])))
-        return sorted(levels, key=lambda heading: len(set(self.table.columns[heading]) - {""}))
 
     def _find_paths(self) -> None:
-        """A column headed as paths has any separator. One of names must show that it has paths."""
-        columns = self.table.columns
-        if self.has("path"):
-            cells = columns[self._roles["path"]]
-            self.separator = next((s for s in _SEPARATORS if any(s in c for c in cells)), SEVERAL)
-            return
-        if any(any(columns[self._roles[r]]) for r in ("parent", "parent_id") if self.has(r)):
+        """Paths may stand where names or categories are expected."""
+        if self.has("path") or "name" in self._chosen or "parent" in self._chosen:
             return
         for heading in filter(None, [self._roles.get("name"), *self.levels[-1:]]):
-            if separator := _separator_of(columns[heading]):
-                self.drop("parent", *(["name"] if heading == self._roles.get("name") else []))
-                self._roles["path"], self.separator, self.levels = heading, separator, []
+            names = set(self._columns[heading])
+            separator, is_sure = path_separator(names)
+            if not separator or (self.has(*_PARENTS) and separator not in ARROWS):
+                continue
+            parents = values(cell for role in _PARENTS for cell in self._raw(role))
+            starts = {name.partition(separator)[0].strip() for name in names if separator in name}
+            if self.has("parent_id") or (parents and (parents <= names or not starts & names)):
                 return
+            if parents or not is_sure:
+                example = next(cell for cell in self._columns[heading] if separator in cell)
+                number = list(self._columns).index(heading) + 1
+                raise KgzslError(
+                    f"Cannot tell whether {example!r} in {self.table.path} is a path or a name. "
+                    f"Say which, with --path {number} or --name {number}."
+                )
+            self._roles = {role: h for role, h in self._roles.items() if h != heading}
+            self.drop(*_PARENTS)
+            self._roles["path"], self.levels = heading, []
+            return
 
-    def _find(self, given: str) -> str:
-        headings = list(self.table.columns)
-        found = [heading for heading in headings if column_key(heading) == column_key(given)]
-        if found:
-            return given if given in found else found[0]
-        if given.strip().isdigit() and 0 < int(given) <= len(headings):
-            return headings[int(given) - 1]
-        raise KgzslError(
-            f"{self.table.path} has no column {given!r}. Give one of: {some(headings, 20)}"
+    def _find_hierarchy(self) -> None:
+        """Levels stay beside parents, since they may say more."""
+        paths = values(self._raw("path"))
+        is_doubtful = not any_separator(paths) or any(map(_FILE_OR_URL.search, paths))
+        if self._chosen.keys().isdisjoint(["parent", "path", "levels"]):
+            self.levels = self._find_levels()
+            if self.has(*_NAMES) and (is_doubtful or self.levels or self.has(*_PARENTS)):
+                self.drop("path")
+        if self.has("path"):
+            self.levels = []
+
+    def _find_levels(self) -> list[str]:
+        def worded(headings: Iterable[str]) -> list[str]:
+            """An `order` or a `level 1` of numbers is no level."""
+            return [heading for heading in headings if are_words(self._columns[heading])]
+
+        ranks = worded(self._free(RANKS))
+        if len(ranks) > 1 and {"kingdom", "order", "family", "genus"} & {*map(heading_key, ranks)}:
+            return ranks
+        numbered = {h: m for h in self._free() if (m := NUMBERED_LEVEL.fullmatch(heading_key(h)))}
+        if levels := worded(sorted(numbered, key=lambda heading: int(numbered[heading][2]))):
+            return levels
+        levels = worded(self._free(dict.fromkeys([*LEVELS, *RANKS])))
+        if all("category" in heading_key(heading) for heading in levels):
+            return levels
+        # Outside biology, a class may be above a group or below it. The broader has fewer names.
+        return sorted(levels, key=lambda h: len({*map(identity_key, values(self._columns[h]))}))
+
+    def _find_names(self) -> None:
+        """Where no column is headed as names, they may be the lowest level, or even the ids."""
+        has_species = self.has("epithet") or "species" in map(heading_key, self.levels)
+        if self.levels and not has_species and not self.has("name", "scientific_name"):
+            self._name_by_levels()
+        elif len(self.levels) == 1 and not self.has("name", "scientific_name", "epithet"):
+            self._roles["name"] = self.levels.pop()
+        self._find_paths()
+        self.separator = any_separator(values(self._raw("path"))) or SEVERAL
+        if self.has("wnid") and self.form == "names" and not self.has("parent"):
+            self._roles["id"] = self._roles.pop("wnid")
+        if self.has(*_NAMES, "path") or self.levels:
+            return
+        worded = [h for h in self._free() if are_words(self._columns[h])]
+        if labels := self.table.headed(["labelname"]):
+            self._roles["name"] = labels[0]
+        elif self.has("id") and all(self._columns[h] == self._raw("id") for h in worded):
+            self._roles |= {"name": self._roles["id"]} if are_words(self._raw("id")) else {}
+        else:
+            raise self._nameless(h for h in self._columns if not h.startswith("nested "))
+
+    def _name_by_levels(self) -> None:
+        if self.has("common_name"):
+            self._roles["name"] = self._roles.pop("common_name")
+            return
+        # Rows that repeat their levels are about something else, which has a column of its own.
+        places = set(zip(*(self._columns[heading] for heading in self.levels), strict=True))
+        rivals = [h for h in self._free() if len(values(self._columns[h])) > len(places)]
+        if rivals := [heading for heading in rivals if are_words(self._columns[heading])]:
+            if "levels" not in self._chosen:
+                raise self._nameless([self.levels[-1], *rivals])
+        elif len(self.levels) == 1 or self.has(*_PARENTS):
+            self._roles["name"] = self.levels.pop()
+
+    def _nameless(self, headings: Iterable[str]) -> KgzslError:
+        return KgzslError(
+            f"Cannot tell which column of {self.table.path} has the names of the classes: "
+            f"{some(headings, 12)}. Head it `name`, or give it, as with --name."
         )
-
-    def _find_all(self, given: str) -> list[str]:
-        return [self._find(one) for one in given.split(",") if one.strip()]
-
-
-def _are_numbers(cells: set[str]) -> bool:
-    filled = cells - _NOTHING - {""}
-    return bool(filled) and all(re.fullmatch(r"-?\d+(\.\d+)?", cell) for cell in filled)
-
-
-def _separator_of(cells: Sequence[str]) -> str:
-    """What splits many of these names into paths with a common start, unlike the / of AC/DC."""
-    distinct = set(cells)
-    for separator in _SEPARATORS:
-        paths = [cell for cell in distinct if separator in cell]
-        if not paths:
-            continue
-        starts = Counter(cell.strip(separator).partition(separator)[0].strip() for cell in distinct)
-        is_shared = max(starts.values()) > 1
-        is_usual = len(paths) >= len(distinct) / 2
-        if (is_shared and is_usual) or (
-            separator == " > " and (is_usual or _has_own_row(paths, distinct))
-        ):
-            return separator
-    return ""
-
-
-def _has_own_row(paths: list[str], cells: set[str]) -> bool:
-    return all(path.rpartition(" > ")[0] in cells for path in paths)

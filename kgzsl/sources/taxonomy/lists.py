@@ -3,17 +3,18 @@
 import re
 from collections.abc import Sequence
 
-from kgzsl._util.errors import KgzslError
+from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
 from kgzsl._util.tables import Row, is_sheet, read_outline, read_text
-from kgzsl.sources.taxonomy.table import OPAQUE_ID, Table
+from kgzsl.sources.taxonomy.cells import OPAQUE_ID
+from kgzsl.sources.taxonomy.table import Table
 from kgzsl.store.vocab import leading_wnid
 
 Outline = Sequence[tuple[int, str]]  # lines, each with its indentation
 
 _SPECIESNET = ["id", "class", "order", "family", "genus", "specific epithet", "common name"]
 _ID = re.compile(rf"{OPAQUE_ID.pattern}|\d+")
-_ID_AND_NAME = re.compile(rf"({_ID.pattern})(?: ?[,;:] ?| [-|] |[.)] )(.+)")
+_ID_AND_NAME = re.compile(rf"({_ID.pattern})(?: ?[,;:] ?| [-|\u2013\u2014] |[.)] )(.+)")
 _BULLET = re.compile(r"^[-*\u2022] ")
 _DELIMITED = re.compile(r"\S *[\t;|]+ *[^\s;|]|,[^\s,]")  # a comma of prose has a space after it
 _STRAY_INDENT = 1  # spaces
@@ -29,7 +30,7 @@ def headerless_table(path: StrPath, rows: list[Row]) -> Table:
 def rows_table(path: StrPath, rows: list[Row]) -> Table:
     """One of the tables that are published without a header: SpeciesNet's, names, or levels."""
     has_ids = all(_ID.fullmatch(row[0]) for row in rows)
-    if has_ids and all(len(row) == len(_SPECIESNET) and len(row[0]) == 36 for row in rows):
+    if has_ids and all(len(row[0]) == 36 and len(row) > 6 and not any(row[7:]) for row in rows):
         return Table.of(path, _SPECIESNET, rows, f"Took the columns as {', '.join(_SPECIESNET)}.")
     if has_ids and not any(any(row[2:]) or _ID.fullmatch("".join(row[1:])) for row in rows):
         return id_table(path, [(row[0], "".join(row[1:])) for row in rows])
@@ -59,7 +60,7 @@ def list_table(path: StrPath, outline: Outline, heading: str = "name") -> Table:
         note = "Took each indented line as a kind of the line that it stands under."
         rows = [[f"#{n}", *row] for n, row in enumerate(zip(lines, _above(indents), strict=True))]
         return Table.of(path, ["nested id", "name", "nested in"], rows, note)
-    notes = [f"Took each line as a class, from {lines[0]!r} to {lines[-1]!r}."] if lines else []
+    notes = [f"Took each line as a class, from {lines[0]!r} on."] if lines else []
     return Table(path, {heading: lines}, notes)
 
 
@@ -74,7 +75,10 @@ def id_table(path: StrPath, pairs: Sequence[tuple[str, str]]) -> Table:
             )
         names = text.replace("_", " ").partition(",")[::2] if leading_wnid(id) else (text, "")
         rows.append([id, *map(str.strip, names)])
-    return Table.of(path, ["id", "name", "synonyms"], rows, "Took each line as an id and a name.")
+    notes = ["Took each line as an id and a name."]
+    if bare := [text for id, text in pairs if not id]:
+        notes.append(f"These have no id: {some(bare)}")
+    return Table.of(path, ["id", "name", "synonyms"], rows, *notes)
 
 
 def _is_tabular(path: StrPath, rows: list[Row]) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kgzsl._util.errors import KgzslError, some
+from kgzsl._util.errors import some
 from kgzsl._util.garbage import seldom_collecting
 from kgzsl._util.paths import StrPath
 from kgzsl._util.traversal import grouped
@@ -18,9 +18,16 @@ from kgzsl.sources.mentions import Mention
 from kgzsl.sources.parents import match_parent, parent_triples
 from kgzsl.sources.source import file_source, located, save
 from kgzsl.sources.summary import ClassCounts, LoadReport
-from kgzsl.sources.taxonomy.entries import Entries, Entry, refuse_cycles, set_namesakes_apart, under
+from kgzsl.sources.taxonomy.entries import (
+    Entries,
+    Entry,
+    refuse_cycles,
+    refuse_nameless,
+    set_namesakes_apart,
+    under,
+)
 from kgzsl.sources.taxonomy.hierarchy import add_names, entries_of
-from kgzsl.sources.taxonomy.layout import OPTIONS, Layout
+from kgzsl.sources.taxonomy.layout import Layout
 from kgzsl.sources.taxonomy.notes import store_notes
 from kgzsl.sources.taxonomy.reading import read_table
 from kgzsl.store import KnowledgeStore
@@ -86,13 +93,12 @@ def read_taxonomy(
 ) -> Taxonomy:
     """All of `load_taxonomy` that needs no store."""
     columns = columns or {}
-    if unknown := columns.keys() - set(OPTIONS):
-        raise KgzslError(f"A column cannot be the {some(unknown)}. Give: {', '.join(OPTIONS)}")
     layout = Layout(read_table(path, columns), columns)
     entries, notes = entries_of(layout), layout.table.notes
     if names:
         count = add_names(entries, Layout(read_table(names, {}), {}))
         notes.append(f"{Path(names).name} has names for {count:,} classes.")
+    refuse_nameless(path, entries)
     refuse_cycles(path, entries)
     namesakes = set_namesakes_apart(entries)
     if roots:

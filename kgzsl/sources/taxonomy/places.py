@@ -40,13 +40,7 @@ def by_place(layout: Layout, rows: Sequence[Row]) -> Entries:
     placed = []
     for number, entry, _ in rows:
         path = paths[number]
-        key = place(
-            (
-                *path,
-                entry.name
-                or ("" if any(path) else entry.plain_label if entry.common_names else ""),
-            )
-        )
+        key = place((*path, entry.name)) or place(entry.common_names[:1])
         if not key:
             raise KgzslError(
                 f"The row '{table.row(number)}' of {table.path} has no name. Add its name."

@@ -6,13 +6,16 @@ from pathlib import Path
 
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
-from kgzsl._util.tables import Row, below, column_key, is_json, read_outline, read_rows
+from kgzsl._util.tables import Row, below, column_key, is_json, read_outline, read_rows, read_text
 from kgzsl.sources.taxonomy.documents import json_table
 from kgzsl.sources.taxonomy.lists import headerless_table, list_table
-from kgzsl.sources.taxonomy.table import Table, heading_key, is_heading
+from kgzsl.sources.taxonomy.table import ROLES, Table, heading_key, is_heading
+from kgzsl.store.class_lists import is_list_heading
 
 MAX_FILE = 2**29  # bytes; a table is held in memory while it loads
 _TITLE_ROWS = 100  # the most that may stand above the header
+# The headings of a single column. Others, such as `key` and `title`, could as well be classes.
+_ALONE = {"path", "category", "species", *ROLES["scientific_name"], *ROLES["common_name"]}
 _OTHER_FORMATS = {
     ".zip .gz .bz2 .xz .tar .tgz": "an archive. Unpack it, and give its table of classes",
     ".xls .ods .numbers .parquet .sqlite .db": "in a format that is not read. Save it as CSV",
@@ -35,7 +38,7 @@ def read_table(path: StrPath, chosen: Mapping[str, str]) -> Table:
     named = {column_key(part) for given in chosen.values() for part in [given, *given.split(",")]}
     position = _header(rows, named - {""})
     if position is None:
-        if any(map(str.isdigit, named)):
+        if any(map(str.isdigit, named)) and chosen != {"path": "1"}:
             return Table.of(path, [], rows)
         return headerless_table(path, rows)
     header = rows[position]
@@ -44,7 +47,10 @@ def read_table(path: StrPath, chosen: Mapping[str, str]) -> Table:
     if sum(map(bool, header)) == 1 or _has_bare_paths(path, rows[position:]):
         heading = next(filter(None, header))
         notes.append(f"Took {heading!r} as the heading.")
-        table = list_table(path, read_outline(path)[position + 1 :], heading)
+        is_known = heading_key(heading) in _ALONE or column_key(heading) in named
+        table = list_table(
+            path, read_outline(path)[position + 1 :], heading if is_known else "name"
+        )
     else:
         table = Table.of(path, header, below(path, rows, position))
     table.notes += notes
@@ -69,7 +75,8 @@ def _header(rows: list[Row], named: set[str]) -> int | None:
     wide = [number for number, row in enumerate(start) if sum(map(bool, row)) > 1]
     if len(wide) > len(start) / 2 and counts[wide[0]]:
         return wide[0]
-    if counts[0]:
+    first = "".join(start[0])
+    if is_list_heading(first) or heading_key(first) in _ALONE or column_key(first) in named:
         return 0
     return next((n for n, row in enumerate(start[:4]) if heading_key("".join(row)) == "name"), None)
 
@@ -80,4 +87,4 @@ def _has_bare_paths(path: StrPath, rows: list[Row]) -> bool:
     if len(header) != 2 or not any(" > " in row[0] for row in body):
         return False
     is_ragged = {len(row) > 1 for row in body} == {True, False}
-    return is_ragged and not any(re.search(r"[\t;|]|,\S", t) for _, t in read_outline(path)[1:])
+    return is_ragged and not re.search(r" > .*([\t;|]|,\S)", read_text(path))

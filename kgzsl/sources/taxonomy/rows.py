@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from kgzsl.sources.taxonomy.cells import OPAQUE_ID, SEVERAL
 from kgzsl.sources.taxonomy.entries import Entry
 from kgzsl.sources.taxonomy.layout import Layout
 from kgzsl.sources.taxonomy.scientific import without_author
-from kgzsl.sources.taxonomy.table import OPAQUE_ID, SEVERAL
 
 _DISUSED = re.compile(r"synonym|misapplied|invalid|(not |un)accepted|^false$", re.IGNORECASE)
 _ROLES = """name scientific_name author common_name language id rank description synonyms wnid
@@ -28,7 +28,9 @@ def rows_of(layout: Layout) -> Iterator[Row]:
     for number in range(len(layout.table)):
         cells = {role: column[number] for role, column in zip(roles, columns, strict=True)}
         entry = _entry(cells)
-        accepted_id = cells.get("accepted_id", "").removesuffix(".0")
+        if not layout.is_plain and OPAQUE_ID.fullmatch(entry.name):
+            entry.name, entry.id = "", entry.id or entry.name
+        accepted_id = cells.get("accepted_id", "")
         accepted = without_author(cells.get("accepted_name", ""))
         is_disused = bool(_DISUSED.search(cells.get("status", "")))
         if accepted_id not in ("", entry.id) or (is_disused and accepted):
@@ -48,8 +50,6 @@ def _entry(cells: dict[str, str]) -> Entry:
     if name and scientific and not full.casefold().startswith(name.split()[0].casefold()):
         name, common = scientific, (name, *common)
     name = name or scientific
-    if cells.keys() == {"id"} and not OPAQUE_ID.fullmatch(id) and not id.isdigit():
-        name = id
     return Entry(
         name,
         id,

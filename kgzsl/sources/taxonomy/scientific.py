@@ -6,6 +6,7 @@ _EPITHET = re.compile(r"\u00d7?[a-z\u00eb][a-z\u00eb-]+")
 _CONNECTORS = {"subsp.", "ssp.", "var.", "subvar.", "f.", "fo.", "forma", "x", "\u00d7"}
 # Words of an authorship that could pass for epithets.
 _PARTICLES = re.compile(r"d[aeiou]|d[ae]l|de[nrs]|della|dos|l[ae]|te[nr]|v[ao]n|zur?|e[tx]|in|and")
+_WITH_AUTHOR = re.compile(r"\u00d7? ?[A-Z][a-z-]+ (?:.*[.,(&]|[a-z-]+ .*[A-Z])")
 _NO_BINOMIAL = re.compile(r"virus|viroid|phage|\b(?:spp?|cf|aff)\.")
 
 
@@ -18,7 +19,7 @@ def without_author(name: str, author: str = "") -> str:
     """
     if author and f" {author}" in name:
         return name.replace(f" {author}", "", 1)
-    if _NO_BINOMIAL.search(name) or not re.search(r"[.,(&\d]|\S [a-z-]+ [A-Z]", name):
+    if _NO_BINOMIAL.search(name) or not _WITH_AUTHOR.match(name):
         return name
     genus, *words = re.findall(r"(?<!\S)'[^']+'|\S+", name)
     kept, is_in_author = [genus], False

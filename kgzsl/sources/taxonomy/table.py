@@ -11,11 +11,6 @@ from typing import Self
 from kgzsl._util.paths import ONTOLOGIES, StrPath
 from kgzsl._util.tables import Row, column_key
 
-SEVERAL = "\n"  # joins the items of a list within one cell; no other cell has a line break
-
-# An id that is surely no name: Open Images' /m/0bl9f, Shopify's gid://..., a UUID, or WordNet's.
-OPAQUE_ID = re.compile(r"/[mgt]/\w+|\w+://[^\s,;]+|[0-9a-f]{8}(?:-[0-9a-f]{4,12}){4}|n\d{8}")
-
 _HEADINGS = tomllib.loads((ONTOLOGIES / "headings.toml").read_text(encoding="utf-8"))
 RANKS: list[str] = _HEADINGS["ranks"].split()
 LEVELS: list[str] = _HEADINGS["levels"].split()
