@@ -35,7 +35,7 @@ from kgzsl.store import KnowledgeStore
     "--prompt", help=f"The kind of picture, with {{}} for the class. [default: {defaults.PROMPT}]"
 )
 @templates_option
-@click.option("--images", metavar="DIR", help="Fit the seen classes to a folder of class folders.")
+@click.option("--images", metavar="DIR_OR_TABLE", help="Fit the seen classes to labelled photos.")
 @click.option("--features", metavar="FILE", help="Fit the seen classes to these features.")
 @labels_option
 @click.option("--seen", metavar="FILE", help="One class a line. [default: all that can be]")
@@ -127,7 +127,7 @@ def predict(store: KnowledgeStore, format: str, photos: tuple[str, ...], **optio
 
 
 @main.command()
-@click.argument("data", metavar="DIR_OR_FEATURES")
+@click.argument("data", metavar="DIR_OR_TABLE_OR_FEATURES")
 @labels_option
 @click.option("--generalized", is_flag=True, help="Let the seen classes compete.")
 @click.option("--open", is_flag=True, help="Score the answers that `predict` gives.")
@@ -138,7 +138,7 @@ def predict(store: KnowledgeStore, format: str, photos: tuple[str, ...], **optio
 @device_option
 @with_store
 def evaluate(store: KnowledgeStore, format: str, plot: str | None, **options: Any) -> None:
-    """Measure accuracy on a folder of class folders, or on a file of features."""
+    """Measure accuracy on class folders, a table or COCO file of labels, or features."""
     if plot and not options["open"]:
         raise click.UsageError("--plot draws the answers' figures. Add --open.")
     result = kgzsl.evaluate(store, **_given(options))
@@ -148,14 +148,14 @@ def evaluate(store: KnowledgeStore, format: str, plot: str | None, **options: An
 
 
 @main.command()
-@click.argument("folder", metavar="DIR")
+@click.argument("folder", metavar="DIR_OR_TABLE")
 @click.argument("output", metavar="FILE.safetensors")
 @click.option("--backbone", default=defaults.BACKBONE, show_default=True)
 @click.option("--workers", type=int, help="Spread the work over this many processes.")
 @click.option("--ray", metavar="ADDRESS", help="Run the workers on this Ray cluster.")
 @device_option
 def embed(**options: Any) -> None:
-    """Save the features of a folder of class folders, for `train`, `evaluate` and `predict`."""
+    """Save the features of photos, labelled or not, for `train`, `evaluate` and `predict`."""
     click.echo(kgzsl.embed(**options))
 
 

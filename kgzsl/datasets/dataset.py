@@ -11,10 +11,12 @@ from torch import Tensor
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.local_files import content_of
 from kgzsl._util.paths import StrPath
+from kgzsl._util.progress import log
 from kgzsl._util.tables import read_records
 from kgzsl.defaults import UNKNOWN_BACKBONE
 from kgzsl.store import ClassRef
 from kgzsl.store.names import name_key
+from kgzsl.store.vocab import is_synset
 
 Purpose = Literal["train", "test"]
 
@@ -28,6 +30,7 @@ class Dataset(ABC):
     names: list[str]
     backbone: str | None = None  # the one that made the features, where the file says so
     unseen: Collection[str] = ()  # the names that the data's own split keeps for testing
+    blanks: Collection[str] = ()  # the names that mean no class, unless the user has such a one
     unreadable: list[str]  # a message for each broken photo that `batches` came across
 
     @abstractmethod
@@ -49,9 +52,11 @@ class Dataset(ABC):
     ) -> dict[str, ClassRef]:
         """The class of each name. `labels`, a table of `name` and `wnid`, limits the names."""
         classes = {}
-        for name, target in (
-            self._mapped(labels) if labels else {n: n for n in self.names}
-        ).items():
+        targets = self._mapped(labels) if labels else {name: name for name in self.names}
+        for name, target in targets.items():
+            if target in self.blanks and not _is_users(target, find):
+                log.warning("Leaving out the photos of %s that are %s", self.path, name)
+                continue
             try:
                 classes[name] = find(target)
             except KgzslError as error:
@@ -74,3 +79,10 @@ class Dataset(ABC):
             if mapped.setdefault(name, row["wnid"]) != row["wnid"]:
                 raise KgzslError(f"{labels} gives {row['name']} two classes. Keep one of its rows.")
         return mapped
+
+
+def _is_users(name: str, find: Callable[[str], ClassRef]) -> bool:
+    try:
+        return not is_synset(find(name).node)
+    except KgzslError:
+        return False

@@ -67,6 +67,8 @@ class PhotoList(PhotoSet):
         self.path, self.folder = path, folder
         self._labels = dict(sorted(labels.items(), key=lambda pair: pair[::-1]))
         self.names = sorted(set(labels.values()))
+        # That is what camera traps' data sets call a frame without an animal.
+        self.blanks = {name for name in self.names if name.casefold() in ("empty", "blank")}
         self.unreadable = []
 
     def photos(self, names: Collection[str]) -> Iterator[Path]:

@@ -109,11 +109,13 @@ class KnownClasses:
         """The IRI of the user's own class of this name: the one that it has, or else a free one."""
         return _own_class_in(self._store, name) if self.has_key(name) else own_class(name)
 
-    def has_key(self, name: str) -> bool:
-        """False if no class has a name like this, which spares a large table its queries."""
+    def has_key(self, name: str, but: NamedNode | None = None) -> bool:
+        """False if no class `but` one has a name like this, which spares a large table queries."""
         if not self._store:
             return False
-        return len(self._names) < _MANY_NAMES or name_key(name) in self._keys
+        if len(self._names) < _MANY_NAMES:
+            return True
+        return any(node != but for node in self._holders.get(name_key(name), ()))
 
     def other_spelling(self, name: str, node: NamedNode) -> str | None:
         """The label of the class that `name` found, unless that is exactly one of its names."""
@@ -144,9 +146,9 @@ class KnownClasses:
         return identity_key(name) not in exact and not exact.isdisjoint(self._names)
 
     @cached_property
-    def _keys(self) -> set[str]:
-        rows = self._store.select("store/name-keys") if self._store else ()
-        return {row["key"].value for row in rows}
+    def _holders(self) -> dict[str, list[NamedNode]]:
+        rows = self._store.select("store/keyed-classes") if self._store else ()
+        return grouped((row["key"].value, row["class"]) for row in rows)
 
     @cached_property
     def _removed(self) -> set[NamedNode]:

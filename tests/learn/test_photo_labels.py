@@ -116,6 +116,12 @@ def test_class_folders_may_hold_the_table_that_maps_their_names(files):
     assert labels(path.parent) == CLEAN
 
 
+def test_a_camera_traps_empty_frames_are_no_class(files, shapes_master):
+    path = files("cct.json", coco({"a.png": ["red_circle"], "b.png": ["empty"]}, str))
+    classes = open_dataset(path).classes(None, shapes_master.find)
+    assert [ref.label for ref in classes.values()] == ["red circle"]
+
+
 def flattened(folder, target):
     target.mkdir()
     found = {f"{p.parent.name} {p.name}": p for p in sorted(folder.glob("*/*"), reverse=True)}

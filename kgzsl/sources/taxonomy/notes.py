@@ -68,7 +68,7 @@ def _with_several_parents(
 
 def _namesakes(known: KnownClasses, entries: Entries, nodes: Nodes) -> Iterator[str]:
     for key, entry in entries.items():
-        if entry.wnid or is_synset(nodes[key]) or not known.has_key(entry.label):
+        if entry.wnid or is_synset(nodes[key]) or not known.has_key(entry.label, nodes[key]):
             continue
         senses = called(entry.label, known.senses(name_key(entry.label)))
         if any(sense.ref.node != nodes[key] for sense in senses):
