@@ -18,7 +18,7 @@ from torch.nn.functional import normalize
 from kgzsl.classify.results import NOT_SEEN, SEEN, UNCLEAR
 from kgzsl.encoders.backbones import reads_text
 from kgzsl.encoders.texts import embed_prompts
-from kgzsl.explain.phrases import kind_of
+from kgzsl.explain.roles import is_in
 from kgzsl.explain.visible import VisibleTrait
 from kgzsl.explain.wording import Templates
 from kgzsl.learn.methods.blend.nouns import noun_prompts
@@ -96,7 +96,9 @@ class TraitChecker:
         if not self.reads_text or not _can_tell(trait, words, markings):
             return None
         phrase = " ".join(trait.wording.removesuffix(trait.limit).split()).strip(' ,"“”')
-        names_form = trait.kind != "scene" and any(kind_of(w) in ("size", "shape") for w in words)
+        names_form = trait.kind != "scene" and any(
+            is_in("size", w) or is_in("shape", w) for w in words
+        )
         prompt = self._prompt(phrase, trait.is_adjective)
         return Question(prompt, markings, "or" in words, names_form)
 
