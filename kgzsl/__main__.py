@@ -2,12 +2,14 @@
 
 import gc
 
+from kgzsl._util import imports
 from kgzsl._util.garbage import seldom_collecting
 from kgzsl.cli import main
 
 
 @seldom_collecting()  # importing torch and timm otherwise takes a second longer
 def run() -> None:
+    imports.is_own_process = True
     try:
         main()
     finally:

@@ -52,7 +52,7 @@ class Interpretation:
             self._index([about(node) for node, *_ in batch], text)
         remembered = lru_cache(_RESOURCES)(about)
         for batch in batched(self._described if text else (), _RESOURCES):
-            nodes = {node for node, *_ in batch if node not in self._obsolete}
+            nodes = {node for node, *_ in batch if node not in self._vocabulary.obsolete}
             lineage = reachable(nodes, lambda node: remembered(node).parents)
             triples = [triple for node in lineage for triple in _to_analyse(remembered(node))]
             self.derived.update(text_triples(triples, nodes))
@@ -84,7 +84,7 @@ class Interpretation:
         classes = {node for triple in triples for node in vocabulary.declared(triple)}
         named = [triple for triple in triples if isinstance(triple.subject, NamedNode)]
         self._uses.update(triple.predicate for triple in named)
-        self._obsolete |= vocabulary.obsolete.intersection(t.subject for t in named)
+        self._obsolete |= vocabulary.withdrawn(named)
         restated = {new for triple in named for new in vocabulary.restated(triple)}
         self.derived.update([*restated.difference(named), *key_triples(restated)])
         self.derived.update(_mark(node, KG.Class) for node in classes)

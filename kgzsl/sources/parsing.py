@@ -5,6 +5,7 @@ import gzip
 import re
 import shutil
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -105,9 +106,11 @@ def _parse_rdf(
         quads = ox.parse(file, syntax, base_iri=base.value, rename_blank_nodes=True, lenient=True)
         for batch in batched(quads, _BATCH):
             try:
-                yield from _checked(batch)
+                _check(batch)
             except SyntaxError:
-                yield from _checked([ox.Quad(s, p, _mended(o, tags), g) for s, p, o, g in batch])
+                batch = [ox.Quad(s, p, _mended(o, tags), graph) for s, p, o, graph in batch]
+                _check(batch)
+            yield from batch
     except (SyntaxError, MemoryError, expat.ExpatError) as error:  # a term past Oxigraph's buffer
         advice = "Correct it and save it as UTF-8, or name its syntax with --format"
         raise KgzslError(
@@ -118,11 +121,11 @@ def _parse_rdf(
         log.warning("%s has the invalid language tag %s, which is stored as %s", path, old, new)
 
 
-def _checked(quads: list[ox.Quad]) -> list[ox.Quad]:
+def _check(quads: list[ox.Quad]) -> None:
     """Parse quads strictly, which finds the faults that leniency let pass."""
     text = ox.serialize(quads, format=ox.RdfFormat.N_QUADS) or b""
     try:
-        return list(ox.parse(text, ox.RdfFormat.N_QUADS))
+        deque(ox.parse(text, ox.RdfFormat.N_QUADS), maxlen=0)
     except SyntaxError as error:
         statement = text.splitlines()[(error.lineno or 1) - 1].decode(errors="replace")
         raise SyntaxError(f"{error.msg.partition(': ')[2]}, in {statement[:300]}") from error

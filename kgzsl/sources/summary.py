@@ -10,7 +10,7 @@ from kgzsl._util.errors import some
 from kgzsl._util.progress import log
 from kgzsl.store.vocab import OWL, RDF, RDFS, SKOS
 
-_MOST_UNUSED = 12  # that a report spells out
+_MOST_UNUSED = 30  # that a report spells out
 
 
 class ClassCounts(NamedTuple):

@@ -69,14 +69,17 @@ class Vocabulary:
 
     def declared(self, triple: Triple) -> Iterator[NamedNode]:
         """The classes that a triple gives a class's type, or puts into a hierarchy."""
-        subject, link, value = triple
-        if link == RDF.type:
-            members = [subject] if OWL.Class in self.properties.read_as(value) else []
-        else:
-            members = (
-                [] if HIERARCHY.isdisjoint(self.properties.read_as(link)) else [subject, value]
-            )
-        return filter(self.may_be_class, members)
+        return filter(self.may_be_class, self._members(triple))
+
+    def withdrawn(self, triples: Iterable[Triple]) -> set[Any]:
+        """The subjects of `triples` that would be classes, were they not obsolete."""
+        return {
+            term
+            for term in self.obsolete.intersection(triple.subject for triple in triples)
+            for triple in [*self.stated(term), *self._links_to(term)]
+            if term in self._members(triple)
+            or KG.Obsolete in self.properties.read_as(triple.object)
+        }
 
     def add_entailed(self, triples: Iterable[Triple]) -> None:
         """Count in the types and parents that class expressions give."""
@@ -95,6 +98,12 @@ class Vocabulary:
         if self.obsolete and self.may_be_class(node):
             implied += (Triple(node, RDFS.subClassOf, up) for up in self._beyond_obsolete(node))
         return Resource(node, triples + implied, implied)
+
+    def _members(self, triple: Triple) -> list[Any]:
+        subject, link, value = triple
+        if link == RDF.type:
+            return [subject] if OWL.Class in self.properties.read_as(value) else []
+        return [] if HIERARCHY.isdisjoint(self.properties.read_as(link)) else [subject, value]
 
     def _links_to(self, node: NamedNode) -> Iterator[Triple]:
         for link in self._downward:

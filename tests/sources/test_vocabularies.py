@@ -1,7 +1,10 @@
 """Vocabularies in RDF and OBO, as their makers publish them."""
 
 import gzip
+import subprocess
+import sys
 from itertools import permutations
+from uuid import uuid4
 
 import pytest
 from hypothesis import given, settings
@@ -265,3 +268,66 @@ def test_a_reload_in_small_parts_gives_what_a_first_load_does(tmp_path_factory, 
         patch.setattr(transaction, "_PART", 12)
         load(store := KnowledgeStore(folder / "parts"), before)
         assert load(store, after) == expected
+
+
+def test_load_taxonomy_takes_a_vocabulary_too(store, tmp_path):
+    (tmp_path / "veg.obo").write_text(OBO)
+    assert kgzsl.load_taxonomy(store, tmp_path / "veg.obo").counts == (3, 3, 1, 1)
+
+
+def test_the_program_reads_descriptions_without_torch(store, turtle, tmp_path):
+    script = "import atexit, sys; from kgzsl.__main__ import run; "
+    script += "atexit.register(lambda: print(*{'torch', 'spacy'} & {*sys.modules})); run()"
+    path = turtle(f':a a owl:Class ; rdfs:comment "A round fruit, number {uuid4().int}." .')
+    command = [sys.executable, "-c", script, "--store", store.path, "load", "rdf", path]
+    assert subprocess.check_output(command, text=True).splitlines()[-1] == "spacy"
+
+
+GEMET = ["gemet-definitions-en.rdf", "gemet-backbone.rdf", "gemet-skoscore.rdf"]
+ANTHER_WALL = "A microsporangium wall (PO:0025307) that is part of an anther (PO:0009066)."
+
+
+@pytest.mark.parametrize(
+    ("files", "counts", "obsolete", "name", "expected"),
+    [
+        (
+            ["po.obo"],
+            (1662, 1659, 1659, 1659),  # three parents lie in other ontologies
+            134,
+            "PO:0000002",
+            ("anther wall", ANTHER_WALL, ["microsporangium wall"]),
+        ),
+        (
+            ["po-Angiosperm.owl"],
+            (72, 72, 72, 30),
+            1,
+            "plant proembryo stage",
+            (
+                "plant proembryo stage",
+                "A plant embryo development",
+                ["plant embryo development stage"],
+            ),
+        ),
+        (
+            GEMET,
+            (5220, 5207, 4908, 5111),
+            0,
+            "abandoned vehicle",
+            ("abandoned vehicle", "A vehicle that has been discarded", ["type of waste"]),
+        ),
+        (
+            ["schemaorg-current-https.ttl"],
+            (900, 899, 899, 892),  # rdfs:Class is a parent
+            14,
+            "bakery",
+            ("Bakery", "A bakery.", ["FoodEstablishment"]),
+        ),
+    ],
+    ids=["obo", "owl", "gemet", "schema.org"],
+)
+def test_published_vocabularies(store, data, files, counts, obsolete, name, expected):
+    *_, report = load_rdf(store, *(data / "vocabularies" / file for file in files), text=False)
+    assert (report.counts, len(labels(store))) == (counts, counts[0])
+    assert len(store.query("store/obsolete")) == obsolete
+    label, gloss, parents = entry(store, name)
+    assert (label, gloss[: len(expected[1])], parents) == expected

@@ -6,6 +6,7 @@ from contextlib import redirect_stdout
 from functools import cache
 from typing import Any
 
+from kgzsl._util.imports import import_spacy
 from kgzsl._util.progress import track
 from kgzsl.sources.resources import spacy_model_dir
 from kgzsl.sources.text.cues import is_prose
@@ -19,8 +20,7 @@ _PROSE_PIPES = ["parser", "ner", "textrank"]
 
 @cache
 def _pipeline() -> Any:
-    import spacy
-
+    spacy = import_spacy()
     with redirect_stdout(io.StringIO()):  # it prints where it finds its files
         import pytextrank  # noqa: F401  (registers the pipe)
 
