@@ -16,13 +16,11 @@ from kgzsl.classify.decision import ANYTHING
 from kgzsl.classify.hierarchy import Hierarchy
 from kgzsl.classify.resemblance import Resemblance
 from kgzsl.classify.results import (
-    SEEN,
     Answer,
     Guess,
     Observation,
     Prediction,
     Reasons,
-    as_heat,
     percent,
 )
 from kgzsl.classify.score_parts import ScoreSplitter, Split, apportioned, hottest
@@ -119,23 +117,14 @@ class Reasoner:
             trait: sum(holder.probability for holder in holders[key]) if prediction.answer else 0.0
             for key, trait in traits.items()
         }
-        results = self._checker.check(features, likelihoods)
-        observations = [
+        checks = self._checker.check(features, cells, likelihoods)
+        return [
             Observation(
-                trait.text, holders[key][0].ref, verdict, score, trait.triples, trait.wording
+                trait.text, holders[key][0].ref, check.verdict, check.score,
+                trait.triples, trait.wording, check.heat,
             )
-            for (key, trait), (verdict, score) in zip(traits.items(), results, strict=True)
-        ]
-        seen = {
-            place: asked.prompt
-            for place, trait in enumerate(traits.values())
-            if observations[place].verdict == SEEN and (asked := self._checker.question(trait))
-        }
-        if seen and cells is not None:
-            maps = self._checker.scores(cells, list(seen.values())).unbind(dim=-1)
-            for place, heat in zip(seen, maps, strict=True):
-                observations[place] = replace(observations[place], heat=as_heat(heat))
-        return observations
+            for (key, trait), check in zip(traits.items(), checks, strict=True)
+        ]  # fmt: skip
 
     def _summary(self, prediction: Prediction, resembles: list[str]) -> Iterator[Sentence]:
         answer, guesses = prediction.answer, [prediction.guesses[0], prediction.runner_up]

@@ -6,16 +6,17 @@ general nouns' prompts fit that photo. So no other photo has a say, and backbone
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from kgzsl.classify.results import NOT_SEEN, SEEN, UNCLEAR
+from kgzsl.classify.results import NOT_SEEN, SEEN, UNCLEAR, Heat, as_heat
 from kgzsl.encoders.backbones import reads_text
 from kgzsl.encoders.texts import embed_prompts
 from kgzsl.explain.roles import is_in
@@ -32,6 +33,7 @@ _NOT_SEEN_BELOW = (1.0, 0.6, 0.2)
 _MARKING_BELOW = (-0.3, -0.45, -0.6)  # a colour against the others, or a pattern against none
 _MARKING_ABOVE = 0.5
 _USUAL_MARKING = 0.75  # a clearer one adds to a trait's score, and a fainter one takes from it
+_PEAK_SHARE, _PEAK_SAY = 0.015, 0.33  # how many of the cells are the best, and their say
 _FOR_FORM = 0.5  # more is asked of "a long bill", which any bill fits nearly as well
 
 _PLAIN, _PATTERNS = "plain", ("spotted", "striped")
@@ -48,6 +50,18 @@ class Question:
     names_form: bool  # whether it names a size or a shape
 
 
+@dataclass(frozen=True)
+class Check:
+    verdict: str
+    score: float | None = None  # None where the model was not asked
+    heat: Heat = field(default_factory=list)  # only where the trait is seen
+
+
+class _Nouns(NamedTuple):
+    centre: Tensor  # of the general nouns' prompts
+    directions: Tensor  # from there to each
+
+
 class TraitChecker:
     """Keeps the prompts that it has embedded. The text tower is loaded only for uncached ones."""
 
@@ -59,34 +73,41 @@ class TraitChecker:
 
     def prepare(self, traits: Iterable[VisibleTrait]) -> None:
         """Embed the prompts of these traits together."""
-        prompts = [asked.prompt for trait in traits if (asked := self.question(trait))]
-        self._embed([*prompts, *self._marking_prompts.values()] if prompts else [])
-
-    def scores(self, features: Tensor, prompts: Sequence[str]) -> Tensor:
-        """For photos, or for cells of one: a last dimension with a score for each prompt."""
-        self._embed(prompts)
-        directions = torch.stack([self._directions[prompt] for prompt in prompts])
-        return features @ directions.T / (features @ self._nouns[1].T).std(dim=-1, keepdim=True)
+        if prompts := [asked.prompt for trait in traits if (asked := self.question(trait))]:
+            self._directions_of([*prompts, *self._marking_prompts.values()])
 
     def check(
-        self, features: Tensor, likelihoods: dict[VisibleTrait, float]
-    ) -> list[tuple[str, float | None]]:
-        """A verdict and a score for each trait, given how likely a class that has it is."""
-        questions = [self.question(trait) for trait in likelihoods]
-        if not (prompts := [asked.prompt for asked in questions if asked]):
-            return [(UNCLEAR, None)] * len(questions)
-        rounded = self.scores(features, prompts).double().round(decimals=3).tolist()
-        scores = dict(zip(prompts, rounded, strict=True))
-        markings = self._markings(features)
-        return [
-            (
-                _verdict(asked, scores[asked.prompt], markings, likely),
-                scores[asked.prompt],
-            )
-            if asked
-            else (UNCLEAR, None)
-            for asked, likely in zip(questions, likelihoods.values(), strict=True)
-        ]
+        self, features: Tensor, cells: Tensor | None, likelihoods: dict[VisibleTrait, float]
+    ) -> list[Check]:
+        """Check each trait in one photo, given how likely a class that has it is."""
+        checks = dict.fromkeys(likelihoods, Check(UNCLEAR))
+        if questions := {trait: asked for trait in checks if (asked := self.question(trait))}:
+            directions = self._directions_of([asked.prompt for asked in questions.values()])
+            scores, heat = self._scores(features, cells, directions)
+            markings = self._markings(features)
+            for column, (trait, asked) in enumerate(questions.items()):
+                score = round(scores[column].item(), 3)
+                verdict = _verdict(asked, score, markings, likelihoods[trait])
+                where = as_heat(heat[..., column]) if verdict == SEEN and heat is not None else []
+                checks[trait] = Check(verdict, score, where)
+        return list(checks.values())
+
+    def _scores(
+        self, features: Tensor, cells: Tensor | None, directions: Tensor
+    ) -> tuple[Tensor, Tensor | None]:
+        """The traits' scores, and their fit to each cell. Its best cells find a small thing."""
+        whole, _ = self._fits(features, directions)
+        if cells is None:
+            return whole, None
+        heat, of_nouns = self._fits(cells, directions)
+        peaks, noun_peaks = _peaks(heat), _peaks(of_nouns)
+        return whole.lerp((peaks - noun_peaks.mean()) / noun_peaks.std(), _PEAK_SAY), heat
+
+    def _fits(self, features: Tensor, directions: Tensor) -> tuple[Tensor, Tensor]:
+        """Of some directions and of the nouns, in standard deviations of the nouns' fits."""
+        of_nouns = features @ self._nouns.directions.T
+        unit = of_nouns.std(dim=-1, keepdim=True)
+        return features @ directions.T / unit, of_nouns / unit
 
     def _question(self, trait: VisibleTrait) -> Question | None:
         """None for a kind of trait that the model cannot tell."""
@@ -107,8 +128,8 @@ class TraitChecker:
 
         The model hardly ties a colour to a part: every bird fits "a red breast" fairly well.
         """
-        prompts = self._marking_prompts
-        fits = dict(zip(prompts, self.scores(features, [*prompts.values()]).tolist(), strict=True))
+        found, _ = self._fits(features, self._directions_of([*self._marking_prompts.values()]))
+        fits = dict(zip(self._marking_prompts, found.tolist(), strict=True))
         plain = fits.pop(_PLAIN)
         usual = float(np.mean([fit for name, fit in fits.items() if name not in _PATTERNS]))
         return {name: fit - (plain if name in _PATTERNS else usual) for name, fit in fits.items()}
@@ -122,17 +143,23 @@ class TraitChecker:
         return self._templates.render("prompts/trait", phrase=phrase, is_adjective=is_adjective)
 
     @cached_property
-    def _nouns(self) -> tuple[Tensor, Tensor]:
-        """The mean of the general nouns' prompts, and each one's direction from it."""
+    def _nouns(self) -> _Nouns:
         vectors = embed_prompts(noun_prompts(), self._backbone, self._device)
-        return vectors.mean(dim=0), normalize(vectors - vectors.mean(dim=0))
+        return _Nouns(vectors.mean(dim=0), normalize(vectors - vectors.mean(dim=0)))
 
-    def _embed(self, prompts: Sequence[str]) -> None:
+    def _directions_of(self, prompts: Sequence[str]) -> Tensor:
         if new := [prompt for prompt in prompts if prompt not in self._directions]:
             lines = [prompt.splitlines() for prompt in new]
             vectors = embed_prompts([*chain(*lines)], self._backbone, self._device)
             means = torch.stack([part.mean(dim=0) for part in vectors.split([*map(len, lines)])])
-            self._directions.update(zip(new, normalize(means - self._nouns[0]), strict=True))
+            self._directions.update(zip(new, normalize(means - self._nouns.centre), strict=True))
+        return torch.stack([self._directions[prompt] for prompt in prompts])
+
+
+def _peaks(fits: Tensor) -> Tensor:
+    """For each last index: the mean of the best few cells."""
+    cells = fits.flatten(0, 1)
+    return cells.topk(max(round(_PEAK_SHARE * len(cells)), 1), dim=0).values.mean(dim=0)
 
 
 def _can_tell(trait: VisibleTrait, words: set[str], markings: frozenset[str]) -> bool:
