@@ -2,16 +2,21 @@
 
 import csv
 import random
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
+from kgzsl.datasets.folders import PhotoFolders
+from torch import Tensor
 
 import kgzsl
-from benchmarks.accuracy.photo_sets import Photos, PhotoSets
+from benchmarks.accuracy.photo_sets import PhotoSets
+from kgzsl.classify.inputs import Encoded, encode
 from kgzsl.classify.results import NOT_SEEN, SEEN, Heat, Observation, Prediction
 from kgzsl.classify.trait_checks import TraitChecker
 from kgzsl.encoders.batches import frame_of
@@ -25,31 +30,34 @@ Row = list[str]
 VERDICTS = ["Land's run", "Seen, and there", "Photos with one", "Not seen, and absent", "Unchecked"]
 CONTROL = ["Photos", "Seen, of the own class's traits", "Of unrelated classes'"]
 BLANKING = ["Photos", "Heat map of", "Drop: hottest tenth", "Random tenth"]
-_BLANKED = 16  # photos of each set
+_CONTROLLED, _BLANKED = 120, 16  # photos of each set
+_CPU = torch.device("cpu")
 _GREY = 128
 
 
-def verdicts(sets: PhotoSets, part: str = "test") -> Iterator[Row]:
+def verdicts(sets: PhotoSets) -> Iterator[Row]:
     """Scored by what annotators found in each photo, which covers the attributes alone."""
     with (sets.folder / "land/photo-traits.csv").open(encoding="utf-8") as file:
         truths = {row["photo"]: row for row in csv.DictReader(file)}
-    runs = {"No photos": None, "All of train/": sets.file("land/train")}
+    batches = list(_encoded(sets, sets.folder / "land/test"))
     with TemporaryDirectory() as scratch:
         store = _land(sets, Path(scratch))
-        for label, features in runs.items():
-            run = sets.train(store, features=features)
-            results = kgzsl.predict(store, sets.file(f"land/{part}"), run=run, explain=True)
-            found: dict[str, list[bool]] = {SEEN: [], NOT_SEEN: [], "photos": [], "cited": []}
+        for label, features in {
+            "No photos": None,
+            "All of train/": sets.file("land/train"),
+        }.items():
+            classifier = kgzsl.Classifier(store, run=sets.train(store, features=features))
+            results = (p for each in batches for p in classifier.decide(each, top=1, explain=True))
+            hits: dict[str, list[bool]] = defaultdict(list)
             for result in results:
-                assert result.reasons
                 truth = truths[result.image.name]
-                checked = [each for each in result.reasons.observations if each.trait in truth]
-                found["photos"].append(any(each.verdict == SEEN for each in checked))
+                checked = [each for each in _observations(result) if each.trait in truth]
+                hits["photos"].append(any(each.verdict == SEEN for each in checked))
                 for each in checked:
                     is_there = truth[each.trait] == "1"
-                    found.get(each.verdict, []).append(is_there == (each.verdict == SEEN))
-                    found["cited"] += [is_there] if each.ref == result.guesses[0].ref else []
-            yield [label, *(_share(found[key]) for key in [SEEN, "photos", NOT_SEEN, "cited"])]
+                    hits[each.verdict].append(is_there == (each.verdict == SEEN))
+                    hits["cited"] += [is_there] if each.ref == result.guesses[0].ref else []
+            yield [label, *(_share(hits[key]) for key in [SEEN, "photos", NOT_SEEN, "cited"])]
 
 
 def control(sets: PhotoSets) -> Iterator[Row]:
@@ -57,78 +65,58 @@ def control(sets: PhotoSets) -> Iterator[Row]:
 
     An unrelated class is any other of caltech's, or a grocery of another department.
     """
-    for name, classes in {"caltech": "animals", "grocery/test": "grocery"}.items():
-        store = sets.store(classes)
-        photos = sets.photos(name, store)
-        groups = {
-            ref: ref if name == "caltech" else _department(store, ref) for ref in photos.classes
-        }
-        yield [name, *seen_shares(sets.backbone, store, photos, groups)]
-
-
-def seen_shares(
-    backbone: str, store: KnowledgeStore, photos: Photos, groups: dict[ClassRef, ClassRef]
-) -> Row:
-    """Of the traits that the model is asked about: for a photo's class, and for other groups'."""
-    checker, visible = (
-        TraitChecker(backbone, torch.device("cpu"), Templates()),
-        VisibleTraits(store),
-    )
-    owners = {t: ref for ref in groups for t in visible.of(ref.node) if checker.question(t)}
-    checker.prepare(owners)
-    own, unrelated = [], []
-    for features, truth in zip(photos.features, photos.truths, strict=True):
-        results = checker.check(features, dict.fromkeys(owners, 1.0))
-        for owner, (verdict, _) in zip(owners.values(), results, strict=True):
-            if owner == truth:
-                own.append(verdict == SEEN)
-            elif groups[owner] != groups[truth]:
-                unrelated.append(verdict == SEEN)
-    return [_share(own), _share(unrelated)]
+    checker = TraitChecker(sets.backbone, _CPU, Templates())
+    for name, store in _others(sets).items():
+        truths, visible = _sample(sets, name, store, _CONTROLLED), VisibleTraits(store)
+        refs = sets.photos(name, store).classes
+        groups = {ref: ref if name == "caltech" else _department(store, ref) for ref in refs}
+        asked = [(ref, t) for ref in refs for t in visible.of(ref.node) if checker.question(t)]
+        likelihoods = {trait: 1.0 for _, trait in asked}
+        checker.prepare(likelihoods)
+        own, unrelated = [], []
+        for batch in _encoded(sets, list(truths)):
+            for path, features, view in zip(batch.names, batch.features, batch.views, strict=True):
+                checks = checker.check(features, view.cells, likelihoods)
+                seen = {t: c.verdict == SEEN for t, c in zip(likelihoods, checks, strict=True)}
+                own += [seen[t] for ref, t in asked if ref == truths[path]]
+                unrelated += [seen[t] for ref, t in asked if groups[ref] != groups[truths[path]]]
+        yield [name, _share(own), _share(unrelated)]
 
 
 def blanking(sets: PhotoSets) -> Iterator[Row]:
     """How far a score falls when cells turn grey: a seen trait's, and the largest part's."""
     with TemporaryDirectory() as scratch:
-        stores = {"land/test": _land(sets, Path(scratch)), "caltech": sets.store("animals")}
-        for name, store in (stores | {"grocery/test": sets.store("grocery")}).items():
-            classes = sets.photos(name, store).classes
+        for name, store in {"land/test": _land(sets, Path(scratch)), **_others(sets)}.items():
+            classes, dice = sets.photos(name, store).classes, random.Random(0)
             classifier = kgzsl.Classifier(store, classes=classes, run=sets.train(store))
-            results = classifier.predict(sets.file(name), explain=True)
-            paths = [sets.folder / name / each.image for each in results if _seen(each)]
-            dice = random.Random(0)
-            drops = [_drops(classifier, path, dice) for path in dice.sample(paths, _BLANKED)]
-            for kind in ["A seen trait", "The largest part"]:
-                hot, chance = zip(*(each[kind] for each in drops if kind in each), strict=True)
-                yield [name, kind, f"{mean(hot):.2f}", f"{mean(chance):.2f}"]
+            found = (_drops(classifier, path, dice) for path in _sample(sets, name, store))
+            drops = torch.stack([*islice((each for each in found if each is not None), _BLANKED)])
+            means = drops.mean(dim=0).tolist()
+            for kind, pair in zip(["A seen trait", "The largest part"], means, strict=True):
+                yield [name, kind, *(f"{drop:.2f}" for drop in pair)]
 
 
-def _seen(prediction: Prediction) -> list[Observation]:
-    assert prediction.reasons
-    return [each for each in prediction.reasons.observations if each.verdict == SEEN]
-
-
-def _drops(classifier: kgzsl.Classifier, path: Path, dice: random.Random) -> dict[str, list[float]]:
+def _drops(classifier: kgzsl.Classifier, path: Path, dice: random.Random) -> Tensor | None:
     """For each kind of map: the drop without its hottest cells, and without as many at random."""
     frame = frame_of(classifier.encoder, path)
     prediction = classifier(frame, explain=True)
-    if not prediction.reasons or not (seen := _seen(prediction)):
-        return {}
+    seen = [each for each in _observations(prediction) if each.verdict == SEEN]
+    if not seen or not prediction.reasons:
+        return None
     observed = dice.choice(seen)
     part = max(prediction.reasons.contributions, key=lambda each: each.amount)
     noise = [[dice.random() for _ in row] for row in part.heat]
-    frames = [frame, *(_blanked(frame, heat) for heat in (noise, observed.heat, part.heat))]
-    features = classifier.encoder.encode(frames)
+    frames = [_blanked(frame, heat) for heat in (observed.heat, noise, part.heat)]
+    encoded = list(classifier.encoder.encode_cells(frames))
     checker = TraitChecker(classifier.run.backbone, classifier.device, classifier.templates)
     traits = VisibleTraits(classifier.run.store).of(observed.ref.node)
-    asked = checker.question(next(trait for trait in traits if trait.text == observed.trait))
-    assert asked
-    scores = checker.scores(features, [asked.prompt])[:, 0]
-    parts = classifier.decider.scorer.parts(features, part.ref.node).facts[part.kind]
-    return {
-        "A seen trait": (scores[0] - scores[[2, 1]]).tolist(),
-        "The largest part": (parts[0] - parts[[3, 1]]).tolist(),
-    }
+    trait = next(each for each in traits if each.text == observed.trait)
+    scores = [checker.check(*each, {trait: 1.0})[0].score for each in encoded[:2]]
+    features = torch.stack([encoded[2][0], encoded[1][0]])
+    amounts = classifier.decider.scorer.parts(features, part.ref.node).facts[part.kind]
+    return torch.tensor([[observed.score], [part.amount]]) - torch.tensor(
+        [scores, amounts.tolist()]
+    )
 
 
 def _blanked(frame: Frame, heat: Heat) -> Frame:
@@ -136,6 +124,28 @@ def _blanked(frame: Frame, heat: Heat) -> Frame:
     hottest = cells.argsort(axis=None)[-round(cells.size / 10) :]
     is_hot = np.isin(np.arange(cells.size), hottest).reshape(cells.shape)
     return np.where(is_hot.repeat(side, 0).repeat(side, 1)[..., None], np.uint8(_GREY), frame)
+
+
+def _observations(prediction: Prediction) -> list[Observation]:
+    return prediction.reasons.observations if prediction.reasons else []
+
+
+def _encoded(sets: PhotoSets, photos: Path | list[Path]) -> Iterator[Encoded]:
+    return encode(photos, sets.backbone, _CPU, [], views=True)
+
+
+def _sample(
+    sets: PhotoSets, name: str, store: KnowledgeStore, most: int | None = None
+) -> dict[Path, ClassRef]:
+    """Photos in a random order, with their classes."""
+    data = PhotoFolders(sets.folder / name)
+    classes = data.classes(sets.labels(name), store.find)
+    photos = [(path, ref) for folder, ref in classes.items() for path in data.photos([folder])]
+    return dict(random.Random(0).sample(photos, most or len(photos)))
+
+
+def _others(sets: PhotoSets) -> dict[str, KnowledgeStore]:
+    return {"caltech": sets.store("animals"), "grocery/test": sets.store("grocery")}
 
 
 def _land(sets: PhotoSets, folder: Path) -> KnowledgeStore:

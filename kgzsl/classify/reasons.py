@@ -109,8 +109,8 @@ class Reasoner:
         traits: dict[str, VisibleTrait] = {}
         for contender in self._contenders(prediction):
             for trait in self._traits(contender.ref):
-                traits.setdefault(trait.key, trait)
-                others = holders.setdefault(trait.key, [])
+                traits.setdefault(key := trait.text.casefold(), trait)
+                others = holders.setdefault(key, [])
                 if not any(self._is_under(contender, other) for other in others):
                     others.append(contender)
         likelihoods = {

@@ -117,9 +117,8 @@ class TraitChecker:
         if not self.reads_text or not _can_tell(trait, words, markings):
             return None
         phrase = " ".join(trait.wording.removesuffix(trait.limit).split()).strip(' ,"“”')
-        names_form = trait.kind != "scene" and any(
-            is_in("size", w) or is_in("shape", w) for w in words
-        )
+        is_form = (is_in("size", word) or is_in("shape", word) for word in words)
+        names_form = trait.kind != "scene" and any(is_form)
         prompt = self._prompt(phrase, trait.is_adjective)
         return Question(prompt, markings, "or" in words, names_form)
 

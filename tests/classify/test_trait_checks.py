@@ -129,7 +129,7 @@ def test_observations_pass_the_shapes_which_refuse_a_verdict_with_no_score(pets)
 def test_a_broad_answer_says_what_would_settle_it(pets):
     (prediction,) = kgzsl.predict(pets, CAT, under="animal", confidence=1, explain=True)
     lead, settling = prediction.reasons.summary
-    assert "some kind of animal" in lead.text
+    assert "a kind of animal" in lead.text
     assert re.search("To settle it.*of the cat.*“(fins|blue scales)”.*goldfish", settling.text)
     assert settling.triples
 
