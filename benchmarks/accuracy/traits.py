@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
-from kgzsl.datasets.folders import PhotoFolders
 from torch import Tensor
 
 import kgzsl
@@ -19,6 +18,7 @@ from benchmarks.accuracy.photo_sets import PhotoSets
 from kgzsl.classify.inputs import Encoded, encode
 from kgzsl.classify.results import NOT_SEEN, SEEN, Heat, Observation, Prediction
 from kgzsl.classify.trait_checks import TraitChecker
+from kgzsl.datasets.photos import PhotoFolders
 from kgzsl.encoders.batches import frame_of
 from kgzsl.encoders.protocol import Frame
 from kgzsl.explain.visible import VisibleTraits

@@ -28,8 +28,8 @@ from kgzsl.store.facts import word_tables
 # A look-alike's traits fit fairly well whether they are there or not, so the bars go by how likely
 # a class with the trait is. All of these numbers were chosen on training photos.
 _LIKELIHOODS = (0.0, 0.5, 1.0)
-_SEEN_ABOVE = (5.5, 3.0, 2.45)
-_NOT_SEEN_BELOW = (1.0, 0.6, 0.2)
+_SEEN_ABOVE = (5.5, 3.0, 2.4)
+_NOT_SEEN_BELOW = (1.25, 0.8, 0.4)
 _MARKING_BELOW = (-0.3, -0.45, -0.6)  # a colour against the others, or a pattern against none
 _MARKING_ABOVE = 0.5
 _USUAL_MARKING = 0.75  # a clearer one adds to a trait's score, and a fainter one takes from it
