@@ -6,7 +6,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError, select_autoescape
+from jinja2 import (
+    Environment,
+    FileSystemLoader,
+    StrictUndefined,
+    Template,
+    TemplateError,
+    select_autoescape,
+)
 from jinja2.sandbox import SandboxedEnvironment
 
 from kgzsl._util.errors import KgzslError
@@ -30,10 +37,16 @@ class TemplateFolder:
             lstrip_blocks=True,
             auto_reload=False,
         )
+        self._compiled: dict[str, Template] = {}
 
     def render(self, name: str, **slots: Any) -> str:
         with template_errors(name):
-            return self._environment.get_template(f"{name}.jinja").render(slots).strip()
+            return (self._compiled.get(name) or self._compile(name)).render(slots).strip()
+
+    def _compile(self, name: str) -> Template:
+        template = self._environment.get_template(f"{name}.jinja")
+        template.globals = dict(template.globals)  # a ChainMap, copied for each sentence, is slow
+        return self._compiled.setdefault(name, template)
 
     def source(self, name: str) -> str:
         return self._loader.get_source(self._environment, f"{name}.jinja")[0]

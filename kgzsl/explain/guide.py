@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 
 from kgzsl.explain.explanation import Sentence
 from kgzsl.explain.finding import cite
@@ -21,13 +22,17 @@ class FieldGuide:
         self._visible = visible
         self._nouns = nouns
         self._word = templates.sentence
+        self._own = cache(lambda node: _telling(visible.own(node)))
+        self._looks = cache(self._word_looks)  # a look-alike's sentence serves many classes
 
     def marks(self, ref: ClassRef, others: Iterable[ClassRef] = ()) -> list[VisibleTrait]:
         """The traits to know a class by: its own, or else those of one parent.
 
         Those that `others` are said to have too come last.
         """
-        traits = _telling(self._visible.own(ref.node)) or _telling(self._visible.of(ref.node))
+        traits = self._own(ref.node) or _telling(self._visible.of(ref.node))
+        if len(traits) < 2:
+            return traits
         traits = [trait for trait in traits if trait.owner == traits[0].owner]
         theirs = [trait for other in others for trait in self._visible.own(other.node)]
         return sorted(traits, key=lambda ours: any(t.covers(ours) for t in theirs))[:_MOST_OWN]
@@ -36,7 +41,7 @@ class FieldGuide:
         self, ref: ClassRef, marks: Sequence[VisibleTrait], others: Sequence[LookAlike]
     ) -> Iterator[Sentence]:
         nouns = self._nouns.distinct([ref, *(other.ref for other in others)])
-        yield self._looks(nouns[ref], marks)
+        yield self._looks(nouns[ref], tuple(marks))
         if cited := cite(*(other.triples for other in others)):
             named = [nouns[other.ref] for other in others]
             is_same = [other.similarity == 1 for other in others]
@@ -56,9 +61,9 @@ class FieldGuide:
             yield differing
             return
         ours = self._visible.own(ref.node)
-        theirs = _telling(self._visible.own(other.node))
+        theirs = self._own(other.node)
         if alone := [trait for trait in theirs if not any(t.covers(trait) for t in ours)]:
-            yield self._looks(nouns[other], alone[:_MOST_OTHER], "contrast")
+            yield self._looks(nouns[other], tuple(alone[:_MOST_OTHER]), "contrast")
 
     def advice(self, refs: Iterable[ClassRef]) -> Iterator[Sentence]:
         """What to add, for the first of some classes of whose looks nothing is known."""
@@ -74,7 +79,7 @@ class FieldGuide:
     ) -> Iterator[Sentence]:
         """With a class that the user chose, of which more is said."""
         marks = self.marks(other, [ref])
-        yield self._looks(nouns[other], marks)
+        yield self._looks(nouns[other], tuple(marks))
         if differing := self._differences(ref, other, nouns):
             yield differing
         elif marks and self.marks(ref):
@@ -91,7 +96,9 @@ class FieldGuide:
         text = self._word("contrast", unseen=nouns[ref], other=nouns[other], differences=found)
         return Sentence("contrast", text, cite(*(one.triples for one in found)))
 
-    def _looks(self, noun: Noun, traits: Sequence[VisibleTrait], kind: str = "looks") -> Sentence:
+    def _word_looks(
+        self, noun: Noun, traits: Sequence[VisibleTrait], kind: str = "looks"
+    ) -> Sentence:
         is_inherited = traits and traits[0].owner.iri != noun.iri
         parent = self._nouns.of(traits[0].owner) if is_inherited else None
         text = self._word(

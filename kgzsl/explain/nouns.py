@@ -1,10 +1,9 @@
 """How a sentence refers to a class."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.classes import best_text
@@ -33,7 +32,7 @@ class Noun:
     plural: str
     is_plural: bool  # the name itself is one, as "cattle" is
 
-    @property
+    @cached_property
     def the(self) -> str:
         return definite(self.name)
 
@@ -64,10 +63,10 @@ class Nouns:
 
     def distinct(self, refs: Sequence[ClassRef]) -> dict[ClassRef, Noun]:
         """Nouns for classes that stand in one paragraph. Namesakes get a synonym or id added."""
-        uses = Counter(ref.label.casefold() for ref in refs)
+        labels = [ref.label.casefold() for ref in refs]
         nouns = {ref: self.of(ref) for ref in refs}
         for ref in refs:
-            if uses[ref.label.casefold()] > 1:
+            if labels.count(ref.label.casefold()) > 1:
                 mark = [*self._store.classes.names(ref.node), ref.id][1]
                 nouns[ref] = replace(nouns[ref], name=f"{ref.label} ({mark})")
         return nouns

@@ -34,6 +34,7 @@ _ITEM = re.compile(
     rf"(?:(?:D?[SA2w]?wO)?{_THING}(?:\|{_THING})*{_WHERE}*|{_ADJECTIVE}P{_THING}{_WHERE}*"
     rf"|{_UNKNOWN_THING})(?![NM|Z])"
 )
+_OF_LOOKS = re.compile(r"[KkYANM]")
 _KINDS = {"pattern": "YM", "colour": "Kk"}
 _TELLING = re.compile(r"[KkYAS2M]")
 _NO_THING = re.compile(r"(?:al|ic|ed|ing|ness|ous|ance|ity)$")  # adjectives and notions
@@ -72,11 +73,9 @@ class _Clause:
     def __init__(self, text: str, named: str, is_first: bool) -> None:
         self._text, self._named, self._is_first = text, named, is_first
         self._spans = list(_WORD.finditer(text))
-        self._words = [span[0].lower() for span in self._spans]
-        self._roles = "".join(
-            "U" if at and span[0].istitle() else role(word)
-            for at, (span, word) in enumerate(zip(self._spans, self._words, strict=True))
-        )
+        typed = [span[0] for span in self._spans]
+        self._words = list(map(str.lower, typed))
+        self._roles = "".join(map(role, [self._words[0], *typed[1:]]))
 
     def is_caption(self) -> bool:
         is_sentence = not {"has", "have"}.isdisjoint(self._words)
@@ -98,6 +97,8 @@ class _Clause:
             start, is_list = link.end(), True
 
     def phrases(self) -> Iterator[Phrase]:
+        if not _OF_LOOKS.search(self._roles):
+            return
         if not (verb := self._verb()):
             if self._is_first or self._roles[0] in "KkYASGHVfxyO" or self._is_part(0):
                 yield from self._opening(0)

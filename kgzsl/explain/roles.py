@@ -28,7 +28,6 @@ _LETTERS = {
 }  # fmt: skip
 _IRREGULAR = {"teeth": "tooth", "feet": "foot", "hooves": "hoof", "leaves": "leaf"}
 _IRREGULAR |= {"antennae": "antenna"}
-_NOUN_LISTS = ("marking", "notable", "part", "whole", "inside")
 
 
 @cache
@@ -37,9 +36,9 @@ def role(word: str) -> str:
     >>> "".join(map(role, "a long-legged reddish-brown cat with darker spots".split()))
     'DAKwHCM'
     """
-    if word in _LINKS:
-        return _LINKS[word]
-    if letter := next((letter for name, letter in _LETTERS.items() if is_in(name, word)), None):
+    if word != word.lower():
+        return "U" if word.istitle() else role(word.lower())
+    if letter := _listed_roles().get(word):
         return letter
     if re.search(r"\w[- ]", word):
         return _compound(re.findall(r"[^- ]+", word))
@@ -76,7 +75,7 @@ def _stems(word: str, endings: str) -> list[str]:
 def singular(word: str) -> str | None:
     """Of a word that names a part or a marking."""
     forms = [word, _IRREGULAR.get(word, word), word.removesuffix("s"), *_stems(word, "es")]
-    return next((form for form in forms if any(is_in(name, form) for name in _NOUN_LISTS)), None)
+    return next((form for form in forms if is_in("noun", form)), None)
 
 
 def borne(word: str) -> str | None:
@@ -115,6 +114,12 @@ def values() -> dict[str, tuple[str, str]]:
 
 
 @cache
+def _listed_roles() -> dict[str, str]:
+    listed = {word: _LETTERS[name] for name in reversed(_LETTERS) for word in _lists()[name]}
+    return listed | _LINKS
+
+
+@cache
 def _tables() -> dict[str, Any]:
     return tomllib.loads((ONTOLOGIES / "field-marks.toml").read_text(encoding="utf-8"))
 
@@ -124,6 +129,7 @@ def _lists() -> dict[str, set[str]]:
     tables = (_tables()[name] for name in ("adjectives", "nouns", "grammar"))
     lists = {name: set(words.split()) for table in tables for name, words in table.items()}
     lists["colour"] |= {word for word, (name, _) in values().items() if name == "colour"}
+    lists["noun"] = set().union(*(lists[name] for name in _tables()["nouns"]))
     unseen = word_tables()["invisible"]
     lists["invisible"] = set(" ".join(unseen[name] for name in ("senses", "ingredients")).split())
     lists["background"] |= set(" ".join(unseen.values()).split())

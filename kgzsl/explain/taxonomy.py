@@ -18,7 +18,8 @@ _RANKS = ("genus", "subfamily", "family")
 class Taxonomy:
     def __init__(self, store: KnowledgeStore) -> None:
         self._classes = store.classes
-        self._memberships = cache(partial(store.classes.links, "explain/groups"))
+        memberships = cache(partial(store.classes.links, "explain/groups"))
+        self._groups = cache(partial(shortest_paths, links=memberships))
 
     def relation(self, unseen: NamedNode, seen: NamedNode) -> tuple[str, NamedNode] | None:
         """What `seen` is to `unseen`, and the nearest class that covers both."""
@@ -28,13 +29,12 @@ class Taxonomy:
         if unseen in theirs:
             return "descendant", unseen
         shared = [node for node in ours if node in theirs]
-        # With several parents, a short cut can reach a class that is above another shared one.
-        lowest = [
-            a for a in shared if not any(b != a and a in self._classes.ancestors(b) for b in shared)
-        ]
         if not shared:
             return None
-        nearest = min(lowest or shared, key=lambda node: len(ours[node]) + len(theirs[node]))
+        shared.sort(key=lambda node: len(ours[node]) + len(theirs[node]))
+        # With several parents, a short cut can reach a class that is above another shared one.
+        above = {parent for node in shared for parent in self._classes.parents(node)}
+        nearest = next((node for node in shared if node not in above), shared[0])
         return "sibling" if len(ours[nearest]) == len(theirs[nearest]) == 1 else "cousin", nearest
 
     def are_distant(self, one: NamedNode, other: NamedNode) -> bool:
@@ -66,7 +66,7 @@ class Taxonomy:
 
     def _shared_taxon(self, refs: Sequence[ClassRef]) -> tuple[str | None, Chain]:
         """The lowest genus or family that all are members of, as in "genus Equus"."""
-        first, *others = (shortest_paths(ref.node, self._memberships) for ref in refs)
+        first, *others = (self._groups(ref.node) for ref in refs)
         for group, path in first.items():
             if path and all(paths.get(group) for paths in others) and (name := self._taxon(group)):
                 return name, cite(path, *(paths[group] for paths in others))

@@ -31,7 +31,7 @@ class VisibleTrait:
     kind: str  # colour, pattern, surface, shape, size, part, inside, scene or other
     is_attribute: bool  # asserted by an attribute source, and not read in a description
     owner: ClassRef  # the class itself, or the parent that it has the trait from
-    triples: Chain = field(repr=False)
+    triples: Chain = field(repr=False, compare=False)
     limit: str = ""  # as "in the male", where not all members have it. The wording includes it
     share: float = 0.0  # of all classes, those that have it. It is counted for attributes only
     is_common: bool = False  # so many have it that it tells little
@@ -107,9 +107,10 @@ class VisibleTraits:
 
     def _denial(self, node: NamedNode, trait: VisibleTrait) -> Chain:
         """The triples that say that a class lacks a trait, if any do."""
-        denials = self._traits.denials(node).items()
-        words = ((stems(denied.label), cited) for denied, cited in denials)
-        return next((cited for said, cited in words if said and said <= stems(trait.text)), ())
+        for denied, cited in self._traits.denials(node).items():
+            if stems(denied.label) and stems(denied.label) <= stems(trait.text):
+                return cited
+        return ()
 
     def _attribute(self, trait: Trait, how: Holding) -> VisibleTrait | None:
         roles = "".join(map(role, trait.label.lower().replace("_", " ").split()))

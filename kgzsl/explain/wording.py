@@ -27,7 +27,12 @@ class Templates(TemplateFolder):
     def __init__(self, folder: StrPath | None = None) -> None:
         super().__init__(folder)
         self._environment.filters.update(
-            listing=listing, looks=looks, predicates=predicates, vary=vary, literal=Literal
+            wrap=wrap,
+            listing=listing,
+            looks=looks,
+            predicates=predicates,
+            vary=vary,
+            literal=Literal,
         )
         self._environment.globals.update(prefixes=PREFIXES, mint=mint)
 
@@ -43,6 +48,17 @@ class Templates(TemplateFolder):
         text = " ".join(self.render(f"sentences/{name}", **slots).split())
         text = text.replace(" ,", ",").replace(" .", ".")
         return text[:1].upper() + text[1:]
+
+
+def wrap(text: str, width: int, indent: int) -> str:
+    """Break a paragraph into lines, but not a `command`. Jinja's `wordwrap` is far slower.
+
+    >>> wrap("so run `kgzsl edit ox` now", 12, 0).splitlines()
+    ['so run', '`kgzsl edit ox`', 'now']
+    """
+    glued = re.sub("`[^`]*`", lambda command: command[0].replace(" ", "\0"), text)
+    lines = re.findall(rf"(.{{1,{width}}}|\S+)(?: |$)", glued)
+    return f"\n{' ' * indent}".join(lines).replace("\0", " ")
 
 
 def listing(items: Iterable[str]) -> str:

@@ -49,9 +49,11 @@ def _kept(
 
     @wraps(method)
     def wrapper(classes: "Classes", node: NamedNode) -> _Answer:
-        if (method, node) not in classes._answers:
-            classes._answers[method, node] = method(classes, node)
-        return classes._answers[method, node]
+        try:
+            return classes._answers[method, node]
+        except KeyError:
+            pass
+        return classes._answers.setdefault((method, node), method(classes, node))
 
     return wrapper
 
