@@ -18,8 +18,9 @@ const banner = document.querySelector("body > .notice");
 
 function describeRun() {
   const { run, classes, read_only: isReadOnly } = store.status;
-  const facts = [run?.name, run && `${counted(run.seen, "class", "es")} with photos, ${run.unseen.toLocaleString("en")} without`];
-  const line = [...(run ? facts : [counted(classes, "class", "es")]), isReadOnly && "read-only"].filter(Boolean).join(" · ");
+  const size = counted(run ? run.seen + run.unseen : classes, "class", "es");
+  const photos = run?.seen > 0 && `${run.seen.toLocaleString("en")} with photos`;
+  const line = [run?.name, size, photos, isReadOnly && "read-only"].filter(Boolean).join(" · ");
   redraw(document.querySelector(".run"), html("span", { title: run?.backbone }, line), " · ", html("a", { href: "docs" }, "API"));
 }
 

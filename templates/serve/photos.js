@@ -1,7 +1,6 @@
 // The photos: a gallery of answers, which becomes a list beside a photo that is opened.
 
 import { browser, entryOf, missing } from "../components/browser.js";
-import { bar } from "../components/charts.js";
 import { html, note } from "../components/dom.js";
 import { chance, counted } from "../components/figures.js";
 import { photoView } from "../components/photo-view.js";
@@ -23,16 +22,19 @@ const ORDERS = {
   "By answer": (photos) => photos.toSorted((a, b) => labelOf(a).localeCompare(labelOf(b))),
 };
 
-function entry({ id, label, names, status, probability, isConfirmed }) {
-  const wording = (text) => html("span", { class: "wording" }, text);
-  const figure = isConfirmed
-    ? ["✓", wording(" confirmed")]
-    : [status === "broad" && wording("broad · "), probability && chance(probability)];
-  return [
-    entryOf(label, names, pictureOf(id)),
-    html("span", { class: `sureness ${status}` }, html("small", {}, figure), bar(0, probability ?? 0, status)),
-  ];
+// What the list shows of a photo, and searches in.
+function itemOf(photo) {
+  const { id, image, answer, status, confirmed, verdict } = photo;
+  const [perhaps] = /perhaps .*/.exec(verdict.slice(labelOf(photo).length)) ?? [];
+  const figure = confirmed ? "✓" : answer && chance(answer.probability);
+  return { id, label: labelOf(photo), names: [image], more: confirmed ? "confirmed" : perhaps, status, figure };
 }
+
+const entry = ({ id, label, names, more, status, figure }) => [
+  entryOf(label, names, pictureOf(id)),
+  html("small", { class: `sureness ${status}` }, figure),
+  html("small", { class: `remark ${status}` }, more),
+];
 
 async function open(id) {
   const kept = album.photos.get(id);
@@ -54,10 +56,7 @@ export function photosSection() {
   const order = html("select", { "aria-label": "Order", onchange: () => gallery.list.searchFor() }, Object.keys(ORDERS).map((name) => html("option", {}, name)));
 
   function find(query, count) {
-    const items = ORDERS[order.value]([...album.photos.values()]).map((photo) => ({
-      id: photo.id, label: labelOf(photo), names: [photo.image],
-      status: photo.status, probability: photo.answer?.probability, isConfirmed: Boolean(photo.confirmed),
-    }));
+    const items = ORDERS[order.value]([...album.photos.values()]).map(itemOf);
     const found = search(items, query);
     const summary = query ? `${found.length.toLocaleString("en")} of ${items.length.toLocaleString("en")}` : counted(items.length, "photo");
     return { items: found.slice(0, count), total: found.length, summary };
