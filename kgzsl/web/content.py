@@ -106,7 +106,7 @@ class Content:
             "status": prediction.status,
             "among": prediction.among,
             "family": self._family(best, imscs) if imscs else None,
-            "reasons": reasons and self._reasons(reasons),
+            "reasons": reasons and self._reasons(prediction, reasons),
         }
 
     def _guess(self, guess: Guess) -> Json:
@@ -117,15 +117,19 @@ class Content:
             "probability": percent(guess.probability),
         }
 
-    def _reasons(self, reasons: Reasons) -> Json:
+    def _reasons(self, prediction: Prediction, reasons: Reasons) -> Json:
+        score, runner_up = round(prediction.guesses[0].score, 2), prediction.runner_up
+        lead = score - round(runner_up.score, 2) if runner_up else 0
+        contributions, remainder = self._parts(reasons.contributions, reasons.remainder, score)
+        differences, others = self._parts(reasons.differences, reasons.other_differences, lead)
         return {
             "summary": [sentence.text for sentence in reasons.summary],
             "traits": [self._trait(each) for each in reasons.observations],
             "checked": [self._citations.sentence(sentence) for sentence in reasons.checked],
-            "contributions": [self._part(part) for part in reasons.contributions],
-            "remainder": reasons.remainder,
-            "differences": [self._part(part) for part in reasons.differences],
-            "otherDifferences": reasons.other_differences,
+            "contributions": contributions,
+            "remainder": remainder,
+            "differences": differences,
+            "otherDifferences": others,
             "measured": [sentence.text for sentence in reasons.measured],
             "known": [self._citations.sentence(sentence) for sentence in reasons.known],
         }
@@ -139,9 +143,18 @@ class Content:
             "heat": observation.heat,
         }
 
-    def _part(self, part: Contribution) -> Json:
-        number = self._number(part.ref)
-        return {"kind": part.kind, "class": number, "amount": part.amount, "heat": part.heat}
+    def _parts(
+        self, parts: list[Contribution], rest: float, total: float
+    ) -> tuple[list[Json], float]:
+        """Rounded as in the sentences, so that they add up to the `total`."""
+        from kgzsl.classify.score_parts import apportioned  # which imports torch
+
+        *amounts, rest = apportioned([*(part.amount for part in parts), rest], total)
+        listed = [
+            {"kind": p.kind, "class": self._number(p.ref), "amount": amount, "heat": p.heat}
+            for p, amount in zip(parts, amounts, strict=True)
+        ]
+        return listed, rest
 
     def _evaluation(self, evaluation: Evaluation) -> Json:
         ranks = evaluation.ranks

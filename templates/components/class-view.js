@@ -25,7 +25,8 @@ export function classHeading(each) {
   ];
 }
 
-export const explanationView = (explanation) => [
+// Where the page shows its ancestors, a class with no IMSCs needs no tree.
+export const explanationView = (explanation, { showsAncestors = false } = {}) => [
   section("How it is recognised", explanation.sentences.map(sentence)),
-  section("Where it stands", familyTree(explanation)),
+  (explanation.imscs.length > 0 || !showsAncestors) && section("Where it stands", familyTree(explanation)),
 ];

@@ -60,7 +60,7 @@ export function searchList({ name, find, entry, onenter }) {
     const columns = all.filter((link) => link.offsetTop === all[0].offsetTop).length;
     const from = all.indexOf(event.target);
     const steps = from < 0 ? { ArrowDown: 1 } : { ArrowDown: columns, ArrowUp: -columns, ArrowRight: 1, ArrowLeft: -1 };
-    if (!steps[event.key] || event.altKey || event.metaKey || event.target === more) return;
+    if (!steps[event.key] || event.altKey || event.metaKey || (from < 0 && event.target !== input)) return;
     event.preventDefault();
     const to = from + steps[event.key];
     (to < 0 ? input : (all[to] ?? (more.hidden ? all.at(-1) : more)))?.focus();

@@ -10,33 +10,35 @@ import { familyTree, probabilityTree } from "./trees.js";
 
 const GUESSES = { specific: "Best guess", broad: "Broad guess", none: "No guess" };
 const VERDICTS = { seen: ["✓", "seen"], "not seen": ["✕", "absent"], unclear: ["?", "rest"] };
+const PARTS = { parent: "its category", prompts: "their names and facts", allowance: "allowance for few or no photos" };
 const prose = (text) => html("p", { class: "prose" }, text);
 const panel = (kind, title, ...content) => html("div", { class: `panel ${kind}` }, section(title, content));
 
-function checked({ picture, guesses, reasons: { traits, checked: sentences } }) {
+function checked({ picture, reasons: { traits, checked: sentences } }) {
   const row = ({ trait, verdict, class: holder, triples }) => {
     const [mark, tone] = VERDICTS[verdict];
     const text = [
       html("span", { class: `verdict ${tone}` }, html("i", { "aria-hidden": true }, mark), verdict), " ",
-      html("span", {}, trait, holder !== guesses[0].member && html("small", {}, ` (${holder.label})`)),
+      html("span", {}, trait, html("small", {}, ` ${holder.label}`)),
     ];
     return sentence({ text, triples });
   };
-  return sentences.length + traits.length > 0 && panel("checked", "Checked in the photo",
-    heatMaps(picture, traits.map(({ trait, heat }) => ({ heat, caption: trait }))),
-    traits.length > 0 ? html("div", { class: "traits" }, traits.map(row)) : sentences.map(sentence));
+  const ordered = Object.keys(VERDICTS).flatMap((verdict) => traits.filter((each) => each.verdict === verdict));
+  const maps = heatMaps(picture, traits.map(({ trait, heat }) => ({ heat, caption: trait })));
+  const isTelling = traits.some(({ verdict }) => verdict !== "unclear"); // or else the sentences say why not
+  return sentences.length > 0 && panel("checked", "Checked in the photo",
+    isTelling ? html("div", { class: "beside" }, maps, html("div", { class: "traits" }, ordered.map(row))) : sentences.map(sentence));
 }
 
-// `rivals` are the two classes that a lead is between.
-function partName({ kind, class: source }, rivals = []) {
-  if (kind === "prompts") return "what is said of each";
-  if (kind !== "seen class") return `its ${kind}`;
-  return rivals.includes(source) ? [classLink(source), "'s own photos"] : ["like ", classLink(source)];
+// `scored` is the class whose score it is a part of, or the two that a lead is between.
+function partName({ kind, class: source }, scored) {
+  if (kind !== "seen class") return PARTS[kind] ?? `its ${kind}`;
+  return scored.includes(source) ? ["photos of ", classLink(source)] : ["like ", classLink(source)];
 }
 
-function sum(parts, remainder, total, rivals) {
+function sum(parts, remainder, total, scored) {
   const step = (part) =>
-    ({ name: partName(part, rivals), amount: part.amount, tone: part.kind === "seen class" ? "seen" : "unseen" });
+    ({ name: partName(part, scored), amount: part.amount, tone: part.kind === "seen class" ? "seen" : "unseen" });
   const rest = remainder ? [{ name: "all other seen classes", amount: remainder, tone: "rest" }] : [];
   return waterfall([...parts.map(step), ...rest], total);
 }
@@ -44,13 +46,13 @@ function sum(parts, remainder, total, rivals) {
 function measured({ picture, guesses: [best], runnerUp, reasons }) {
   const [score, ...lead] = reasons.measured.map(prose);
   const map = (part) =>
-    ({ heat: part.heat, caption: [html("span", {}, partName(part)), html("b", {}, signed(part.amount))] });
+    ({ heat: part.heat, caption: [html("span", {}, partName(part, [best.member])), html("b", {}, signed(part.amount))] });
   const maps = heatMaps(picture, reasons.contributions.map(map));
   return panel("measured", "What made the score",
     maps && [maps, note("Yellow is where a part adds most, and dark blue where it adds least. Each map has its own scale.")],
     html("div", { class: "columns" },
       html("div", {}, html("h3", {}, "Why ", classLink(best.member), "?"),
-        sum(reasons.contributions, reasons.remainder, "score"), score),
+        sum(reasons.contributions, reasons.remainder, "score", [best.member]), score),
       runnerUp && html("div", {}, html("h3", {}, "Why not ", classLink(runnerUp.member), "?"),
         sum(reasons.differences, reasons.otherDifferences, "lead", [best.member, runnerUp.member]), lead)));
 }

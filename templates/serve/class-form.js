@@ -8,19 +8,17 @@ import { classPicker } from "./picker.js";
 import { store } from "./store.js";
 import { toast } from "./toasts.js";
 
-const SUBJECT = /^\s*(?:(?:an?|the)\s+)?(.+?)\s+(?:is|are)\s/i;
-
 const textBox = (text = "", attributes = {}) => html("textarea", { rows: 2, ...attributes }, text);
 const linesOf = (box) => box.value.split("\n").map((line) => line.trim()).filter(Boolean);
 
-function parentsControl(initial) {
+function parentsControl(initial, hint) {
   const parents = new Map(initial.map((parent) => [parent.class, parent.label]));
   const chips = html("span", { class: "chips" });
   const draw = () => redraw(chips, [...parents].map(([id, label]) => chip(label, () => (parents.delete(id), draw()))));
   const picker = classPicker({ label: "Add a parent", onpick: (found) => (parents.set(found.class, found.label), draw()) });
   draw();
   return {
-    element: html("div", { class: "field" }, html("b", {}, "A kind of"), row(chips, picker)),
+    element: html("div", { class: "field" }, html("b", {}, "A kind of"), row(chips, picker), hint && html("small", {}, hint)),
     // A name that was typed and not picked counts too.
     value: () => [...parents.keys(), picker.firstChild.value.trim()].filter(Boolean),
   };
@@ -39,16 +37,11 @@ function ask(title, verb, fields, save) {
 }
 
 export function addClass(parents = []) {
-  const sentence = textBox("", { rows: 3, placeholder: "A zorse is a horse with a brown coat and dark stripes." });
-  const name = html("input", { required: "" });
-  const place = parentsControl(parents);
-  let isNamedByHand = false;
-  name.addEventListener("input", () => (isNamedByHand = true));
-  sentence.addEventListener("input", () => isNamedByHand || (name.value = SUBJECT.exec(sentence.value)?.[1] ?? ""));
-
-  ask("Add a class", "Add", [field("In a sentence", sentence, "Say what it is, and how it looks."), field("Name", name), place.element], async () => {
-    const added = await store.write("POST", "api/classes", { name: name.value, description: sentence.value, parents: place.value() });
-    toast(`Added ${added.label}.`);
+  const sentence = textBox("", { rows: 3, required: "", placeholder: "A zorse is a horse with a brown coat and dark stripes." });
+  const place = parentsControl(parents, "With none, the sentence gives it.");
+  ask("Add a class", "Add", [field("In a sentence", sentence, "Say what it is, and how it looks."), place.element], async () => {
+    const added = await store.write("POST", "api/classes", { sentence: sentence.value, parents: place.value() });
+    toast(`Added ${added.label}, as a kind of ${added.parents.map((parent) => parent.label).join(" and ")}.`);
     go(addressOf("classes", added.class));
   });
 }

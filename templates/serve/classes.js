@@ -5,11 +5,13 @@ import { classHeading, explanationView, glossary } from "../components/class-vie
 import { button, html, note, section } from "../components/dom.js";
 import { counted } from "../components/figures.js";
 import { classLink, nameOf } from "../components/names.js";
+import { go } from "../components/router.js";
 import { unpack } from "../components/unpack.js";
 import { encoded, get } from "./api.js";
 import { addClass, editClass } from "./class-form.js";
 import { action, row } from "./controls.js";
 import { store } from "./store.js";
+import { toast } from "./toasts.js";
 
 const MOST = 1000; // that the server lists at a time
 const named = (each) => ({ ...each, id: each.class });
@@ -28,7 +30,7 @@ function kinds({ classes, total }) {
     items("kinds", classes.map(kind)), total > classes.length && note(`And ${total - classes.length} more. Search finds them.`));
 }
 
-function traits({ attributes, denied = [] }) {
+function traits({ attributes, denied }) {
   const all = [...attributes, ...denied.map((trait) => `not: ${trait}`)];
   return all.length > 0 && section("Its attributes", html("p", { class: "chips" }, all.map((trait) => html("span", { class: "chip" }, trait))));
 }
@@ -40,11 +42,19 @@ const examples = (all) =>
   all.length > 0 && section("Its example photos",
     items("ledger", all.map(({ id, image }) => removable(image, "Remove", `api/examples/${encoded(id)}`))));
 
-function edits(all) {
+// `isOfSeveral` classes, each edit names its own.
+function edits(all, isOfSeveral) {
   const change = ({ kind, before, after }) =>
-    html("p", {}, html("b", {}, `${kind}: `), before.length > 0 && [html("del", {}, before.join(", ")), " "], after.join(", "));
-  return all.length > 0 && section("Your edits",
-    items("ledger", all.map(({ number, changes }) => removable(changes.map(change), "Undo", `api/edits/${number}`))));
+    html("p", {}, html("small", {}, `${kind} `), before.length > 0 && [html("del", {}, before.join(", ")), " "], after.join(", "));
+  const edit = (each) => removable([isOfSeveral && link(each), each.changes.map(change)], "Undo", `api/edits/${each.number}`);
+  return all.length > 0 && section("Your edits", items("ledger", all.toReversed().map(edit)));
+}
+
+async function remove({ class: id, label }) {
+  if (!confirm(`Remove the class ${label}, with its example photos?`)) return;
+  await store.write("DELETE", `api/classes/${encoded(id)}`);
+  toast(`Removed ${label}.`);
+  go("#classes");
 }
 
 async function open(name) {
@@ -57,21 +67,22 @@ async function open(name) {
   const content = [
     html("nav", { "aria-label": "Its ancestors" }, items("crumbs", details.ancestors.map(link))),
     classHeading({ ...named(details), gloss: details.description, unseen: details.in_run && !details.seen }),
-    store.isWritable && row(button("Edit", () => editClass(details)), button("Add a kind of it", () => addClass([details]))),
-    explanation && explanationView(explanation),
+    store.isWritable && row(
+      button("Edit", () => editClass(details)), button("Add a kind of it", () => addClass([details])), action("Remove", () => remove(details))),
+    explanation && explanationView(explanation, { showsAncestors: true }),
     traits(details), kinds(children), examples(photos), edits(changes),
   ];
   return { title: details.label, content };
 }
 
-const home = () => ({
-  title: "Classes",
-  content: [html("h1", {}, "Classes"), html("p", { class: "gloss" }, "Search for one, or start from the top and go down through its kinds."), glossary()],
-});
+async function home() {
+  const lead = html("p", { class: "gloss" }, "Search for one, or start from the top and go down through its kinds.");
+  return { title: "Classes", content: [html("h1", {}, "Classes"), lead, glossary(), edits(await get("api/edits"), true)] };
+}
 
 export function classesSection() {
-  const section = browser({ name: "classes", find, entry: (each) => entryOf(nameOf(each), each.description), open, home });
-  if (store.isWritable) section.list.element.prepend(button("Add a class", () => addClass(), { class: "primary" }));
-  store.written.listen(() => store.status.classes > 0 && (section.element.isConnected ? section.refresh() : section.list.refresh()));
-  return section;
+  const classes = browser({ name: "classes", find, entry: (each) => entryOf(nameOf(each), each.description), open, home });
+  if (store.isWritable) classes.list.element.prepend(button("Add a class", () => addClass(), { class: "primary" }));
+  store.written.listen(() => store.status.classes > 0 && (classes.element.isConnected ? classes.refresh() : classes.list.refresh()));
+  return classes;
 }

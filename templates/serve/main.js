@@ -11,7 +11,7 @@ import { reviewSection } from "./review.js";
 import { once } from "./setup.js";
 import { store } from "./store.js";
 import { complain } from "./toasts.js";
-import { takeDropsAndPastes } from "./uploads.js";
+import { isUploading, takeDropsAndPastes } from "./uploads.js";
 
 const POLL = 2000; // milliseconds between looks at the store, which other processes may write to
 const banner = document.querySelector("body > .notice");
@@ -72,5 +72,5 @@ for (;;) {
   await pause();
   if (document.hidden || !(await look())) continue;
   // Another tab has added photos, or the server has started anew.
-  if (store.isReady && store.status.photos !== album.photos.size) await album.refresh().catch(() => {});
+  if (store.isReady && !isUploading() && store.status.photos !== album.photos.size) await album.refresh().catch(() => {});
 }

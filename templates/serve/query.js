@@ -10,23 +10,28 @@ const MOST_ROWS = 500;
 const MOST_CHARACTERS = 100_000; // of Turtle
 const ROWS = "application/sparql-results+json";
 
-const ask = (query, accept) =>
-  send("POST", "sparql", { body: query, headers: { "Content-Type": "application/sparql-query", Accept: accept } });
-
-function save(blob, name) {
-  const href = URL.createObjectURL(blob);
+function save(text, name) {
+  const href = URL.createObjectURL(new Blob([text]));
   html("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+const textOf = (term) => (term?.type === "triple" ? Object.values(term.value).map(textOf).join(" ") : (term?.value ?? ""));
+
+// Text that a spreadsheet would run as a formula starts with an apostrophe, as in kgzsl's other CSV.
+function csv(rows) {
+  const quoted = (text) => `"${/^[=+\-@\t\r]/.test(text) && isNaN(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;
+  return rows.map((cells) => `${cells.map(quoted).join(",")}\n`).join("");
+}
+
 function cell(variable, term) {
-  const text = term?.type === "triple" ? Object.values(term.value).map((part) => part.value).join(" ") : term?.value;
+  const text = textOf(term);
   const isClass = term?.type === "uri" && /^(class|ancestor|parent|seen|unseen)$/.test(variable);
   return html("td", { class: term?.type }, isClass ? html("a", { href: addressOf("classes", text) }, text) : text);
 }
 
-function table({ head: { vars }, results: { bindings } }, query) {
-  const download = async () => save(await (await ask(query, "text/csv")).blob(), "query.csv");
+function table({ head: { vars }, results: { bindings } }) {
+  const download = () => save(csv([vars, ...bindings.map((terms) => vars.map((name) => textOf(terms[name])))]), "query.csv");
   const cut = bindings.length > MOST_ROWS ? `, of which the first ${MOST_ROWS} are shown` : "";
   return [
     row(note(counted(bindings.length, "row"), cut), action("Download CSV", download)),
@@ -39,15 +44,16 @@ function table({ head: { vars }, results: { bindings } }, query) {
 
 const graph = (turtle) => [
   row(note(turtle.length > MOST_CHARACTERS ? "The start of the graph, as Turtle" : "The graph, as Turtle"),
-    action("Download Turtle", () => save(new Blob([turtle]), "query.ttl"))),
+    action("Download Turtle", () => save(turtle, "query.ttl"))),
   html("pre", { class: "table", tabindex: 0 }, turtle.slice(0, MOST_CHARACTERS)),
 ];
 
 async function answer(query) {
-  const response = await ask(query, `${ROWS}, text/turtle`);
+  const headers = { "Content-Type": "application/sparql-query", Accept: `${ROWS}, text/turtle` };
+  const response = await send("POST", "sparql", { body: query, headers });
   if (!response.headers.get("Content-Type").startsWith(ROWS)) return graph(await response.text());
   const result = await response.json();
-  return "boolean" in result ? html("h2", {}, result.boolean ? "Yes" : "No") : table(result, query);
+  return "boolean" in result ? html("h2", {}, result.boolean ? "Yes" : "No") : table(result);
 }
 
 export function querySection() {

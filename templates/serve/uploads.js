@@ -19,14 +19,17 @@ const running = html("div", { class: "row", hidden: true }, meter, count, button
 const failed = html("div");
 export const progress = html("div", { class: "progress" }, running, failed);
 
+export const isUploading = () => total > 0;
+
 function draw() {
-  running.hidden = total === 0;
+  running.hidden = !isUploading();
   Object.assign(meter, { max: total || 1, value: done });
   if (done === 0) meter.removeAttribute("value"); // the first answer may wait for the model to load
   redraw(count, `${done.toLocaleString("en")} of ${counted(total, "photo")}`);
   redraw(failed, failures.length > 0 && html("details", { class: "notice", open: failures.length < 4 && "" },
     html("summary", {}, `${counted(failures.length, "file")} left out`),
-    html("ul", {}, failures.map((cause) => html("li", {}, cause)))));
+    html("ul", {}, failures.map((cause) => html("li", {}, cause))),
+    button("Dismiss", () => ((failures = []), draw()))));
 }
 
 async function send(files) {
@@ -58,7 +61,7 @@ function add(files) {
   const photos = photosAmong(files).sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
   if (photos.length < files.length) toast(`Passed over ${counted(files.length - photos.length, "file")} that cannot be photos.`);
   if (photos.length === 0) return;
-  const isIdle = total === 0;
+  const isIdle = !isUploading();
   if (isIdle) failures = [];
   waiting.push(...photos);
   total += photos.length;

@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import kgzsl
 
-expect.set_options(timeout=60_000)  # the first answer waits for the backbone to load
+expect.set_options(timeout=30_000)  # the first answer waits for the backbone to load
 
 
 @pytest.fixture(scope="module")

@@ -146,3 +146,11 @@ def test_a_photo_is_a_guess_among_classes_with_probabilities_along_the_hierarchy
         expect(rows.locator(".name")).to_have_text(["shape", "circle", *names])
         expect(rows.first).to_contain_text(">99%")
         expect(page.locator(".probabilities li.answer")).to_contain_text("red circle")
+
+
+def test_why_not_shows_the_runner_ups_own_part(shapes_master, shapes_folder, visit):
+    photo, names = shapes_folder / "test/red circle/8.png", ["red circle", "blue circle"]
+    predictions = kgzsl.predict(shapes_master, photo, classes=names, run="some", explain=True)
+    with visit(kgzsl.Report(shapes_master, predictions=predictions).html) as page:
+        expect(page.locator(".measured h3").last).to_have_text("Why not blue circle?")
+        expect(page.locator(".sum").last).to_contain_text("photos of blue circle")

@@ -82,8 +82,8 @@ def test_a_photo_shows_heat_maps_and_parts_that_add_up(full, visit):
         for table, total in zip(page.locator(".sum").all(), [best, best - second], strict=True):
             texts = table.locator(".figure").all_inner_texts()
             *amounts, shown = (float(text.replace("\N{MINUS SIGN}", "-")) for text in texts)
-            assert shown == pytest.approx(total, abs=0.006)
-            assert sum(amounts) == pytest.approx(total, abs=0.03)
+            assert shown == pytest.approx(total, abs=0.011)
+            assert sum(amounts) == pytest.approx(shown)
         expect(page.locator(".measured")).to_contain_text(prediction.reasons.measured[0].text)
         expect(page.locator(".known")).to_contain_text(prediction.reasons.known[0].text)
 
