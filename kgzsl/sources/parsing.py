@@ -25,11 +25,12 @@ from kgzsl.store.origins import file_iri
 from kgzsl.store.syntax import extension, is_gzipped, syntax_of
 
 MAX_UNPACKED = 2**31
-MAX_HELD = 2**27  # bytes of JSON-LD or OWL/XML, whose parsers hold the whole document
+MAX_HELD = 2**26  # bytes of a document that its parser holds whole, in up to 30 times the space
 MAX_ENTITY = 10_000  # bytes; ontologies use XML entities for namespaces
 
 _HEAD = 2**20  # the bytes that tell a syntax, and in which XML must declare its entities
 _BATCH = 10_000  # quads that are checked together
+_STREAM_ADVICE = "Save it as Turtle or RDF/XML, which are read a part at a time"
 _TABLES = {"csv", "tsv", "txt", "xlsx", "json"}
 _TABLE_ADVICE = "For a table, a list or plain JSON, use `kgzsl load taxonomy` or `load attributes`"
 # What a file is instead of RDF, by its start.
@@ -58,11 +59,10 @@ def parse_file(
         head = file.read(_HEAD)
         file.seek(start)
         name = _syntax_name(path, head, format)
-        if name in ("owx", "jsonld", "json"):
-            _limit_size(path, file, MAX_HELD, "Save it as Turtle or RDF/XML, which are streamed")
         if name == "obo":
             quads = parse_obo(path, file)
         elif name == "owx":
+            _limit_size(path, file, MAX_HELD, _STREAM_ADVICE)
             quads = iter(parse_owl_xml(path, file.read()))
         else:
             syntax = syntax_of(path, name if name != extension(path) else None)
@@ -103,6 +103,10 @@ def _parse_rdf(
     try:
         if syntax == ox.RdfFormat.RDF_XML:
             _check_xml(path, file, head)
+        elif syntax == ox.RdfFormat.JSON_LD and _can_stream(file, base):
+            syntax = ox.RdfFormat.STREAMING_JSON_LD
+        elif syntax == ox.RdfFormat.JSON_LD:
+            _limit_size(path, file, MAX_HELD, _STREAM_ADVICE)
         quads = ox.parse(file, syntax, base_iri=base.value, rename_blank_nodes=True, lenient=True)
         for batch in batched(quads, _BATCH):
             try:
@@ -119,6 +123,18 @@ def _parse_rdf(
         ) from error
     for old, new in tags.items():
         log.warning("%s has the invalid language tag %s, which is stored as %s", path, old, new)
+
+
+def _can_stream(file: Any, base: ox.NamedNode) -> bool:
+    """Whether JSON-LD has its keys in the order that lets it be read a part at a time."""
+    start, syntax = file.tell(), ox.RdfFormat.STREAMING_JSON_LD
+    try:
+        deque(ox.parse(file, syntax, base_iri=base.value, lenient=True), maxlen=0)
+    except SyntaxError:
+        return False
+    finally:
+        file.seek(start)
+    return True
 
 
 def _check(quads: list[ox.Quad]) -> None:
