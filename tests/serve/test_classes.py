@@ -99,7 +99,7 @@ def test_an_empty_store_leads_to_a_run(connect, store, shapes_folder, monkeypatc
     assert "empty" in refusal(client.get("/api/classes"), 409)
     refusal(client.post("/api/train"), 409)
 
-    cause = refusal(client.post("/api/tables", files={"table": ("a.csv", b"\x00\x01")}), 422)
+    cause = refusal(client.post("/api/tables", files={"table": ("a.csv", b"")}), 422)
     assert "a.csv" in cause
     assert "/a.csv" not in cause
     table = {"table": ("../shapes.csv", (shapes_folder / "shapes.csv").read_bytes())}
