@@ -8,7 +8,8 @@ from typing import Any
 from kgzsl._util.errors import KgzslError
 from kgzsl.sources.text.analysis import parse
 from kgzsl.store import ClassRef
-from kgzsl.store.names import UnknownClassError
+from kgzsl.store.keys import name_key
+from kgzsl.store.names import UnknownClassError, spellings
 
 _DEFINITION = re.compile(r"(?:(?:an?|the)\s+)?(.+?)(?:\s+(?:is|are)|\s*:)\s+(.+)", re.I | re.S)
 _KIND_OF = re.compile(r"^(?:an?\s+)?(?:kind|type|sort|breed|species|variety)s?\s+of\s+", re.I)
@@ -25,11 +26,17 @@ def name_and_description(sentence: str) -> tuple[str, str]:
     return match[1], match[2]
 
 
-def parents_in(description: str, find: Callable[[str], ClassRef]) -> list[ClassRef]:
-    """The class that the longest ending of the description's first noun phrase names, if any."""
-    for name in _endings(parse(f"It is {_KIND_OF.sub('a ', description.strip())}")):
+def parents_in(description: str, name: str, find: Callable[[str], ClassRef]) -> list[ClassRef]:
+    """The class that the longest ending of the description's first noun phrase names, if any.
+
+    The description may begin by naming its class, as a sentence does.
+    """
+    match = _DEFINITION.fullmatch(description := description.strip())
+    if match and name_key(name) in spellings(match[1]):
+        description = match[2]
+    for ending in _endings(parse(f"It is {_KIND_OF.sub('a ', description)}")):
         with suppress(UnknownClassError):
-            return [find(name)]
+            return [find(ending)]
     return []
 
 

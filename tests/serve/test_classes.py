@@ -57,8 +57,10 @@ def test_namesakes_are_told_apart(catalogue):
 )
 def test_a_sentence_gives_a_name_and_a_parent(animals_master, sentence, name, parent):
     found, description = name_and_description(sentence)
-    parents = [ref.label for ref in parents_in(description, animals_master.find)]
-    assert (found, parents) == (name, [parent] if parent else [])
+    assert found == name
+    for text in [description, sentence]:
+        parents = parents_in(text, name, animals_master.find)
+        assert [ref.label for ref in parents] == ([parent] if parent else [])
 
 
 def test_classes_are_browsed_from_the_top(client):

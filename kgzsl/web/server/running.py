@@ -18,6 +18,7 @@ from kgzsl.encoders.photos import HeldPhoto
 from kgzsl.store import KnowledgeStore, Run
 from kgzsl.web.server.app import create_app
 from kgzsl.web.server.guard import is_loopback
+from kgzsl.web.server.memory import share_heaps
 from kgzsl.web.server.workspace import Choice
 
 _TOKEN = re.compile(r"[\w.~-]{16,}", re.ASCII)  # which needs no quoting in an address or a cookie
@@ -40,6 +41,7 @@ def serve(
     Any `host` but the loopback interface needs a token, which is made up if none is given.
     """
     token = token_for(host, token)
+    share_heaps()
     if run:
         Run(store, run)  # a wrong name is refused at once
     app = create_app(store, run=run, device=device, read_only=read_only, token=token)

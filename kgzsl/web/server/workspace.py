@@ -1,7 +1,6 @@
 """The store that a server works on, and all that it has worked out from its present state."""
 
 import copy
-import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from kgzsl.classify.classifier import Classifier
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 from kgzsl.store.catalogue import Catalogue, latest_run
 from kgzsl.store.examples import Example, stored_examples
+from kgzsl.web.server.memory import give_back
 
 _CLASSIFIERS = 4  # choices of candidates that stay loaded
 
@@ -88,7 +88,7 @@ class Workspace:
                 return None
             if not self._state or self._state.store.generation != self.store.generation:
                 self._state = None
-                gc.collect()  # a classifier's cycles would hold its arrays, and its files on disk
+                give_back()  # a classifier's cycles would hold its arrays, and its files on disk
                 self._state = State(self.store, self.run, self.device)
             return self._state
 

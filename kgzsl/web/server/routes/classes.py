@@ -70,7 +70,7 @@ def add(new: NewClass, workspace: Served) -> Json:
         state = current(workspace)
         parents = list(map(state.find, new.parents))
         if not (parents or state.store.classes.called(name)):
-            parents = parents_in(text, state.find)
+            parents = parents_in(text, name, state.find)
         ref = kgzsl.add(
             store,
             name,
