@@ -8,12 +8,12 @@ from benchmarks.rows import Line
 
 
 def serve(bench: Bench) -> Iterator[Line]:
-    """Only `/api/predict` is sure to encode each photo, where the drawn ones repeat."""
+    """`/api/photos` needs real photos, since the drawn ones repeat and it would know them."""
     store = bench.made("default_run", "feline" if bench.quick else "animal")
     count = 4 if bench.quick else 41
     inputs = store, bench.made("photos", bench.data, count, 0), bench.device
-    alone, _ = bench.call("sides.requests:encoder", *inputs, seconds=LONG)
     for path in ["/api/predict", *(["/api/photos"] if bench.data else [])]:
+        alone, _ = bench.call("sides.requests:encoder", *inputs, path != "/api/predict")
         ours, _ = bench.call("sides.requests:served", *inputs, path, seconds=LONG)
         cost = f"{ours.amount / alone.amount:.2f}x" if ours.amount and alone.amount else "none"
         work, size = f"`POST {path}`, against the encoder alone", f"1 photo, median of {count - 1}"

@@ -23,9 +23,10 @@ def _typical(work, inputs):
     return median(times[1:])
 
 
-def encoder(store, folder, device):
+def encoder(store, folder, device, is_exact):
     """Its photos are decoded beforehand."""
     model = load_encoder(Run(KnowledgeStore(store)).backbone, torch.device(device))
+    model = model if is_exact else model.approximate
     frames = [frame_of(model, path) for path in sorted(Path(folder).glob("*.jpg"))]
     return _typical(lambda frame: model.encode([frame]), frames)
 

@@ -83,11 +83,8 @@ def are_same(features: Tensor, examples: Sequence[Example]) -> Tensor:
     """For each photo and each example: whether they are one photo."""
     if not examples:
         return torch.zeros(len(features), 0, dtype=torch.bool)
-    return torch.cdist(normalize(features), normalize(features_of(examples))) <= _SAME
-
-
-def features_of(examples: Sequence[Example]) -> Tensor:
-    return torch.from_numpy(np.stack([example.features for example in examples]))
+    theirs = torch.from_numpy(np.stack([example.features for example in examples]))
+    return torch.cdist(normalize(features), normalize(theirs)) <= _SAME
 
 
 def _earlier(

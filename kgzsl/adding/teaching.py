@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from pyoxigraph import NamedNode
 from torch import Tensor
 
 from kgzsl._util.errors import KgzslError
+from kgzsl._util.traversal import grouped
 from kgzsl.adding.following import Follower
 from kgzsl.adding.photos import (
     are_same,
@@ -19,20 +21,28 @@ from kgzsl.store.removal import is_added
 
 
 def teach(
-    store: KnowledgeStore, ref: ClassRef, names: Sequence[str], features: Tensor, run: Run
+    store: KnowledgeStore,
+    refs: Sequence[ClassRef],
+    names: Sequence[str],
+    features: Tensor,
+    run: Run,
 ) -> None:
-    """Make photos examples of a class, and of no other. `features` are of the run's backbone."""
+    """Make each photo an example of its class, and of no other.
+
+    The `features` are those of the run's backbone.
+    """
     with store.staged() as draft:
-        follower, ref = Follower.of(draft, run), draft.find(ref)
+        follower = Follower.of(draft, run)
         if not follower or not follower.can_follow:
             raise KgzslError("Photos refine a class of a blend or kernel run. Train one first.")
-        require_refinable(follower.run, ref)
         examples = of_backbone(stored_examples(draft), run.backbone)
-        given = zip(examples, are_same(features, examples).any(dim=0), strict=True)
-        if mistaken := [each for each, is_given in given if is_given and each.source.ref != ref]:
+        same = are_same(features, examples).nonzero().tolist()
+        if mistaken := [examples[n] for row, n in same if examples[n].source.ref != refs[row]]:
             drop_examples(draft, mistaken)
-        save_features(draft, ref, run.backbone, names, features)
-        _follow(draft, follower, mistaken, [ref])
+        for ref, rows in grouped((draft.find(ref), row) for row, ref in enumerate(refs)).items():
+            require_refinable(follower.run, ref)
+            save_features(draft, ref, run.backbone, [names[row] for row in rows], features[rows])
+        follower.follow([ref.node for ref in refs], _withdrawn(draft, mistaken))
 
 
 def forget(store: KnowledgeStore, examples: Sequence[Example], run: Run | None = None) -> None:
@@ -41,19 +51,13 @@ def forget(store: KnowledgeStore, examples: Sequence[Example], run: Run | None =
         follower = Follower.of(draft, run)
         drop_examples(draft, examples)
         if follower:
-            _follow(draft, follower, examples)
+            follower.follow_if_it_can(_withdrawn(draft, examples))
 
 
-def _follow(
-    draft: KnowledgeStore,
-    follower: Follower,
-    dropped: Sequence[Example],
-    taught: Sequence[ClassRef] = (),
-) -> None:
+def _withdrawn(draft: KnowledgeStore, dropped: Sequence[Example]) -> list[NamedNode]:
     """A class that only its examples brought into the run leaves with the last of them."""
-    withdrawn = [
+    return [
         ref.node
         for ref in {example.source.ref for example in dropped}
         if not stored_examples(draft, ref) and not is_added(draft, ref.node)
     ]
-    follower.follow([ref.node for ref in taught], withdrawn)

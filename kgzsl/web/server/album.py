@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from io import BytesIO
 from pathlib import Path
@@ -70,8 +71,8 @@ class Album:
         raise HTTPException(404, "The server keeps no such photo. Upload it again.")
 
     def encode(self, photos: Sequence[HeldPhoto], backbone: str) -> Batch[HeldPhoto]:
-        """The features of photos, which are not kept."""
-        return self._in_turn(lambda: embed_at_once(load_encoder(backbone, self._device), photos))
+        """The exact features of photos, as an example needs them."""
+        return self.in_turn(lambda: embed_at_once(load_encoder(backbone, self._device), photos))
 
     def add(
         self, photos: Sequence[HeldPhoto], backbone: str
@@ -84,7 +85,7 @@ class Album:
         causes: dict[str, str] = {}
         if new:
             batch = self.encode([photo for photo in photos if photo in new.values()], backbone)
-            pictures = self._in_turn(lambda: list(map(_picture, batch.photos)))
+            pictures = self.in_turn(lambda: list(map(_picture, batch.photos)))
             for photo, picture, row in zip(batch.photos, pictures, batch.features, strict=True):
                 found[ids[photo]] = Upload(ids[photo], photo.name, picture, backbone, row.clone())
             broken = dict.fromkeys(id for id in ids.values() if id not in found)
@@ -134,8 +135,9 @@ class Album:
                 "pictures. Download the results, and clear some photos.",
             )
 
-    def _in_turn(self, work: Callable[[], T]) -> T:
-        return self._encoding.submit(work).result()
+    def in_turn(self, work: Callable[[], T]) -> T:
+        """Do work that needs the backbone, once the earlier is done."""
+        return self._encoding.submit(copy_context().run, work).result()
 
 
 def answered(
@@ -144,9 +146,7 @@ def answered(
     for part in batched(uploads, _DECIDED_TOGETHER):
         features = torch.stack([upload.features for upload in part])
         batch = Encoded([Path(u.name) for u in part], [u.photo for u in part], features)
-        predictions = state.classifier(choice).decide(
-            batch, top=choice.top, explain=explain, confidence=choice.confidence
-        )
+        predictions = choice.decide(state.classifier(choice), batch, explain)
         matches = examples_among(features, state)
         for upload, prediction, examples in zip(part, predictions, matches, strict=True):
             if example := next(iter(examples), None):

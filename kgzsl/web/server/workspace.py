@@ -12,6 +12,8 @@ from fastapi import HTTPException
 from kgzsl import defaults
 from kgzsl.adding.photos import of_backbone
 from kgzsl.classify.classifier import Classifier
+from kgzsl.classify.inputs import Encoded
+from kgzsl.classify.results import Prediction
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 from kgzsl.store.catalogue import Catalogue, latest_run
 from kgzsl.store.examples import Example, stored_examples
@@ -28,6 +30,9 @@ class Choice:
     under: tuple[ClassRef, ...] = ()
     confidence: float = defaults.CONFIDENCE
     top: int = 3
+
+    def decide(self, classifier: Classifier, batch: Encoded, explain: bool) -> Iterator[Prediction]:
+        return classifier.decide(batch, top=self.top, explain=explain, confidence=self.confidence)
 
 
 class State:
@@ -51,7 +56,7 @@ class State:
         return (self.run or self.store).find(name)
 
     def classifier(self, choice: Choice) -> Classifier:
-        """For its candidates. Give its confidence to `decide`."""
+        """The one for the choice's candidates, whatever its confidence."""
         key = frozenset(choice.classes), frozenset(choice.under)
         with self._loading:
             found = self._classifiers.pop(key, None) or Classifier(

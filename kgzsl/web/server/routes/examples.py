@@ -28,7 +28,7 @@ def confirm(
         ref, (upload,) = state.find(name), album.uploads(state, [id])
         (earlier,) = examples_among(features := upload.features[None], state)
         if {example.source.ref for example in earlier} != {ref}:
-            teach(store, ref, [upload.name], features, state.trained)
+            teach(store, [ref], [upload.name], features, state.trained)
     return _change(id, ref, earlier)
 
 
@@ -63,7 +63,8 @@ def add_examples(
         ref, batch = state.find(name), album.encode(photos, state.trained.backbone)
         if batch.broken:
             raise KgzslError(f"Nothing was added. {batch.broken[0]}")
-        teach(store, ref, [photo.name for photo in photos], batch.features, state.trained)
+        names = [photo.name for photo in photos]
+        teach(store, [ref] * len(photos), names, batch.features, state.trained)
         return [example.to_dict() for example in stored_examples(store, ref)]
 
 

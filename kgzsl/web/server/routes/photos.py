@@ -9,11 +9,12 @@ from fastapi import APIRouter, Response
 
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.render import csv_text
-from kgzsl.adding.photos import features_of
 from kgzsl.classify import formats
+from kgzsl.classify.decision import Decider
 from kgzsl.classify.inputs import Encoded
 from kgzsl.classify.results import Prediction
 from kgzsl.classify.review import review_order
+from kgzsl.encoders.batches import embed_at_once
 from kgzsl.store import ClassRef
 from kgzsl.web.server.album import Answered, answered
 from kgzsl.web.server.parameters import Chosen, Current, Kept, Uploaded
@@ -41,13 +42,16 @@ def predict(
     format: Format = "json",
 ) -> Response:
     """What `kgzsl predict` prints for these photos. They are not kept."""
-    classifier, batch = state.classifier(choice), album.encode(photos, state.trained.backbone)
-    if batch.broken:
-        raise KgzslError(" ".join(batch.broken))
-    encoded = Encoded([Path(photo.name) for photo in photos], [*photos], batch.features)
-    predictions = classifier.decide(
-        encoded, top=choice.top, explain=explain, confidence=choice.confidence
-    )
+    classifier = state.classifier(choice)
+
+    def classify() -> list[Prediction]:
+        batch = embed_at_once(classifier.encoder.approximate, photos)
+        if batch.broken:
+            raise KgzslError(" ".join(batch.broken))
+        encoded = Encoded([Path(photo.name) for photo in photos], [*photos], batch.features)
+        return list(choice.decide(classifier, encoded, explain))
+
+    predictions = album.in_turn(classify)
     return Response(_text(predictions, format, state, choice), media_type=MEDIA_TYPES[format])
 
 
@@ -65,12 +69,13 @@ def upload(photos: Uploaded, state: Current, choice: Chosen, album: Kept) -> Jso
 @router.get("/photos")
 def kept_photos(state: Current, choice: Chosen, album: Kept) -> Json:
     """The answers for all kept photos. `review` orders the unconfirmed ones, doubtful first."""
+    classifier = state.classifier(choice)
     every = list(answered(album.uploads(state), state, choice))
     return {
         "generation": state.store.generation,
-        "candidates": len(state.classifier(choice).candidates.choices),
+        "candidates": len(classifier.candidates.choices),
         "photos": [_entry(each) for each in every],
-        "review": _to_review([each for each in every if not each.example], state),
+        "review": _to_review(every, classifier.decider),
     }
 
 
@@ -142,13 +147,11 @@ def _entry(one: Answered) -> Json:
     return {"id": one.upload.id} | one.prediction.to_dict() | own
 
 
-def _to_review(open: list[Answered], state: State) -> list[str]:
-    if not open:
+def _to_review(every: list[Answered], decider: Decider) -> list[str]:
+    if not (left := [each.upload for each in every if not each.example]):
         return []
-    features = torch.stack([each.upload.features for each in open])
-    examples = features_of(state.examples) if state.examples else features[:0]
-    order = review_order([each.prediction for each in open], features, examples)
-    return [open[number].upload.id for number in order]
+    order = review_order(decider, torch.stack([upload.features for upload in left]))
+    return [left[number].id for number in order]
 
 
 def _text(predictions: Iterable[Prediction], format: str, state: State, choice: Choice) -> str:
