@@ -20,6 +20,7 @@ from benchmarks import rows
 from benchmarks.bench import Bench, SkippedError
 from benchmarks.measure import GB
 from benchmarks.scale import scale
+from benchmarks.serving import serve
 
 ROWS = {
     row.__name__.replace("_", "-"): row
@@ -33,7 +34,7 @@ ROWS = {
             rows.accuracy,
             rows.wordnet,
         ],
-        *[rows.explain, rows.cold, rows.dbpedia, scale],
+        *[rows.explain, rows.cold, rows.dbpedia, serve, scale],
     ]
 }
 _ON_GPU = ["default", "epochs", "photos-12mp"]

@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks.accuracy import answers, top1, traits
+from benchmarks.accuracy import answers, review, top1, traits
 from benchmarks.accuracy.photo_sets import PhotoSets
 from kgzsl import defaults
 
@@ -14,6 +14,7 @@ _TABLES = {
     "animals": (top1.ANIMALS, top1.animals),
     "answers": (answers.ANSWERS, answers.answers),
     "none": (answers.NONE, answers.none_of_these),
+    "review": (review.REVIEW, review.review),
     "traits": (traits.VERDICTS, traits.verdicts),
     "traits-control": (traits.CONTROL, traits.control),
     "heat-maps": (traits.BLANKING, traits.blanking),
