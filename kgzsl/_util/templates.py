@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from jinja2 import (
     Environment,
+    FileSystemBytecodeCache,
     FileSystemLoader,
     StrictUndefined,
     Template,
@@ -17,7 +18,7 @@ from jinja2 import (
 from jinja2.sandbox import SandboxedEnvironment
 
 from kgzsl._util.errors import KgzslError
-from kgzsl._util.paths import TEMPLATES, StrPath
+from kgzsl._util.paths import TEMPLATES, StrPath, cache_dir
 
 
 class TemplateFolder:
@@ -36,6 +37,7 @@ class TemplateFolder:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            bytecode_cache=None if folder else _bytecode_cache(),
         )
         self._compiled: dict[str, Template] = {}
 
@@ -50,6 +52,15 @@ class TemplateFolder:
 
     def source(self, name: str) -> str:
         return self._loader.get_source(self._environment, f"{name}.jinja")[0]
+
+
+def _bytecode_cache() -> FileSystemBytecodeCache | None:
+    """Compiling the templates would take a fifth of the time of one explanation."""
+    with suppress(OSError):
+        (folder := cache_dir() / "templates").mkdir(exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return FileSystemBytecodeCache(str(folder))
+    return None
 
 
 @contextmanager

@@ -36,7 +36,7 @@ _ITEM = re.compile(
 )
 _OF_LOOKS = re.compile(r"[KkYANM]")
 _KINDS = {"pattern": "YM", "colour": "Kk"}
-_TELLING = re.compile(r"[KkYAS2M]")
+_TELLING = re.compile(r"[KkYAS2]")
 _NO_THING = re.compile(r"(?:al|ic|ed|ing|ness|ous|ance|ity)$")  # adjectives and notions
 _PHRASE = r"D*[KkYASG2NMwUC&|,]*"
 _OPENING = re.compile(rf"(?:{_PHRASE}R(?:O|(?=[^O])))*{_PHRASE}")  # as "any of two breeds of dog"
@@ -78,36 +78,50 @@ class _Clause:
         self._roles = "".join(map(role, [self._words[0], *typed[1:]]))
 
     def is_caption(self) -> bool:
-        is_sentence = not {"has", "have"}.isdisjoint(self._words)
+        is_sentence = self._words[0] == "the" or not {"has", "have"}.isdisjoint(self._words)
         tells_more = re.search(r"[BXfCZLl]|[OxP]D?U", self._roles)
         return not (is_sentence or tells_more or len(self._words) > _LONGEST_CAPTION)
 
     def caption(self) -> Iterator[Phrase]:
-        """The thing that it shows, and each that this is with. "Dotted with" is not split."""
+        """Its pieces as adjectives and parts if all are such, and else as things in a scene."""
+        pieces = {span: self._roles[slice(*span)] for span in self._pieces()}
+        parts = [span for span, roles in pieces.items() if not re.fullmatch(_ADJECTIVE, roles)]
+        is_scene = not all(_ITEM.fullmatch(pieces[s]) and any(self._item(*s)) for s in parts)
+        for span in pieces:
+            if span not in parts:
+                yield self._adjective(*span)
+            elif is_scene:
+                yield Phrase(self._quote(*span), f"“{self._quote(*span)}”", False, "scene")
+            else:
+                yield from self._item(*span)
+
+    def _pieces(self) -> Iterator[tuple[int, int]]:
+        """What a caption shows, and each thing that this is with. "Dotted with" is not split."""
         start, is_list = 0, False
         for link in re.finditer(r",?[HV]|(?<=[wNM])(?:,?&|,)|$", self._roles):
-            end, is_with = link.start(), link[0].endswith(("H", "V"))
-            if link[0] and (self._words[end - 1].endswith("ed") or not (is_with or is_list)):
+            end = link.start()
+            is_break = is_list or re.search("[HV]|^[NM],", self._roles[end - 1 : link.end()])
+            if link[0] and (self._words[end - 1].endswith("ed") or not is_break):
                 continue
-            if re.fullmatch(_ADJECTIVE, self._roles[start:end]):
-                yield self._adjective(start, end)
-            elif not self._is_named(start, end):
-                text = self._quote(start, end)
-                yield Phrase(text, f"“{text}”", False, "scene")
+            # "A hot beverage" only says what the class is a kind of.
+            is_bare = re.fullmatch("D?w?[wN]", self._roles[start:end])
+            if start < end and not self._is_named(end - 1 if is_bare else start, end):
+                yield start, end
             start, is_list = link.end(), True
 
     def phrases(self) -> Iterator[Phrase]:
         if not _OF_LOOKS.search(self._roles):
             return
         if not (verb := self._verb()):
-            if self._is_first or self._roles[0] in "KkYASGHVfxyO" or self._is_part(0):
+            goes_on = self._roles[0] in "KkYASGHVfxyO" and "B" not in self._roles
+            if self._is_first or goes_on or self._is_part(0):
                 yield from self._opening(0)
                 yield from self._had(0)
             return
         start = self._roles.rfind(",", 0, verb) + 1
         if self._is_part(start) or self._roles[start:verb] == "N":
             yield from self._of_part(start, verb)
-        elif self._is_first or self._is_named(start, verb) or self._roles[verb - 1] == "L":
+        elif self._is_subject(start, verb):
             for at in range(verb, len(self._roles)):
                 is_said = self._roles[at] == "B" and (at == verb or self._is_resumed(at))
                 if is_said and "the" not in self._words[at + 1 : at + 3]:  # "it is the white part"
@@ -116,9 +130,16 @@ class _Clause:
 
     def _verb(self) -> int:
         """Where "is" or "has" follows a subject, or 0 if the clause is a fragment."""
+        if re.match(rf"N{_ADJECTIVE}(?![wNMKkYA|x])", self._roles):  # "cap red", as floras write
+            return 1
         found = re.match(r"(?:(?:x[^,]*,)?[^BVxyX]*?[^BVxyX&,b]|.*L)([BV])", self._roles)
         is_finite = found and not self._words[found.start(1)].endswith("ing")
         return found.start(1) if found and is_finite else 0
+
+    def _is_subject(self, start: int, verb: int) -> bool:
+        """Whether a sentence is about all of the class, or about one sex of it."""
+        is_class = self._is_first or self._is_named(start, verb) or self._roles[verb - 1] == "L"
+        return is_class and not is_in("quantifier", self._words[start])
 
     def _is_resumed(self, at: int) -> bool:
         return self._roles[at - 1] in "&b" and "X" not in self._roles[:at]
@@ -131,11 +152,11 @@ class _Clause:
         )
 
     def _of_part(self, start: int, verb: int) -> Iterator[Phrase]:
-        subject = _ITEM.match(self._roles, start)
+        subject = _ITEM.match(self._roles, start, verb)
         if not subject:
             return
         yield from self._item(*subject.span())
-        said = re.compile(rf"B({_ADJECTIVE})(?![|xw])").match(self._roles, verb)
+        said = re.compile(rf"B?({_ADJECTIVE})(?![|xw])").match(self._roles, verb)
         if said and subject.end() == verb and not subject[0].strip("DNM") and said[1] != "k":
             start += self._roles[start] == "D"
             part, adjective = self._quote(start, verb), self._adjective(*said.span(1))
@@ -186,7 +207,8 @@ class _Clause:
             if self._words[at] == "having" and before.endswith("&"):
                 before = ""
             before = before.replace("xy", "y")  # "that resembles"
-            is_astray = re.search("[XZ]" if link[0] == "V" else "[XZxfP]", before)
+            # "Having" means the class, but "which have" means whatever was named last.
+            is_astray = re.search("[XZ]|[xyfP].*x$" if link[0] == "V" else "[XZxfP]", before)
             if at >= done and not is_astray and (limit := self._limit(at)) is not None:
                 items = list(self._list(at + 1))
                 for number, (first, done) in enumerate(items):

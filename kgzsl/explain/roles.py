@@ -42,8 +42,8 @@ def role(word: str) -> str:
         return letter
     if re.search(r"\w[- ]", word):
         return _compound(re.findall(r"[^- ]+", word))
-    if word.endswith("'s") and role(word[:-2]) in "Ll":
-        return role(word[:-2])
+    if word.endswith(("'s", "\u2019s")):
+        return role(word[:-2]) if role(word[:-2]) in "Ll" else "U"
     if noun := singular(word):
         return "M" if is_in("marking", noun) else "N"
     if re.fullmatch(r"\w{3,}like", word) or singular(word.removesuffix("less")):
@@ -58,10 +58,11 @@ def _compound(pieces: list[str]) -> str:
     roles = "".join(map(role, pieces))
     if re.fullmatch(r"[KkG&]*[Kk]|[wAS]K", roles) or last in ("colored", "coloured"):
         return "K"
-    is_borne = borne(last) and re.fullmatch(r"[KkYASG2&NM]+", roles[:-1])  # as "long-legged"
+    is_told = re.fullmatch(r"[KkYASG2&NM]+", roles[:-1]) or pieces[0] in ("web", "fork", "hook")
+    is_borne = borne(last) and is_told  # as "long-legged", but not "sure-footed"
     if roles[-1] == "Y" or (is_borne and {*roles} & {*"KkYM"}):
         return "Y"
-    return "A" if firsts and (is_borne or roles[-1] == "A" or last in ("like", "footed")) else "w"
+    return "A" if firsts and (is_borne or roles[-1] == "A" or last == "like") else "w"
 
 
 def _stems(word: str, endings: str) -> list[str]:

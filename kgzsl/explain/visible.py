@@ -89,7 +89,7 @@ class VisibleTraits:
         for trait in [*self._quoted(node), *mined]:
             if not any(kept.covers(trait) for kept in found) and not self._denial(node, trait):
                 found.append(trait)
-        return sorted(found, key=lambda trait: -_WEIGHTS[trait.kind] * (1 - trait.share))
+        return sorted(found, key=lambda trait: -_WEIGHTS[trait.kind] * (1 - trait.share**0.5))
 
     def _with_inherited(self, node: NamedNode) -> list[VisibleTrait]:
         """Its own, then its parents' that are of parts of which it says nothing itself."""
@@ -115,7 +115,7 @@ class VisibleTraits:
     def _attribute(self, trait: Trait, how: Holding) -> VisibleTrait | None:
         roles = "".join(map(role, trait.label.lower().replace("_", " ").split()))
         kind, is_adjective = _KINDS.get(trait.kind), trait.verb == "are"
-        if not kind or trait.verb not in ("are", "have") or "X" in roles:
+        if not kind or trait.verb not in ("are", "have") or {*roles} & {*"Xf"}:
             return None
         wording = trait.complement
         if kind == "other" and is_adjective:

@@ -95,7 +95,11 @@ def predicates(traits: Sequence[Trait]) -> str:
 def looks(traits: Sequence[VisibleTrait], is_plural: bool) -> str:
     """State visible traits as a predicate: "is spotted, and has a long tail"."""
     verbs = {True: "are", False: "have"} if is_plural else {True: "is", False: "has"}
-    said = grouped((trait.is_adjective, trait.wording) for trait in traits)
+    colours = [t for t in traits if t.is_attribute and t.is_adjective and t.kind == "colour"]
+    colours = colours if len(colours) > 1 else []  # a horse may be black, or white, or both
+    said = grouped((trait.is_adjective, trait.wording) for trait in traits if trait not in colours)
+    if colours:
+        said.setdefault(False, []).append(f"{listing(t.wording for t in colours)} colouring")
     return listing(f"{verbs[form]} {listing(said[form])}" for form in verbs if form in said)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 
 import torch
 from pyoxigraph import NamedNode
@@ -13,7 +13,7 @@ from kgzsl._util.traversal import reachable
 from kgzsl.learn.task import Task
 from kgzsl.store.runs import LOOK_ALIKES
 
-_SHORTLIST = 24  # leaves room for a class's ancestors and descendants, which are no look-alikes
+_SHORTLIST = 16  # nearly always enough, though ancestors and descendants are passed over
 _EXACT_UP_TO = 6000  # classes. Comparing all pairs of 80,000 would take minutes
 _CELL = 256  # beyond that, classes are grouped in cells of about this many
 _CELLS_EACH = 6  # and each class can be found from this many of the cells nearest to it
@@ -30,10 +30,10 @@ def look_alike_pairs(task: Task, vectors: Tensor) -> dict[tuple[NamedNode, Named
         return reachable([nodes[row]], parents.get)
 
     pairs = {}
-    for row, others, cosines in nearest(vectors, _SHORTLIST):
+    for row, others in nearest(vectors):
         unrelated = (
             (other, cosine)
-            for other, cosine in zip(others, cosines, strict=True)
+            for other, cosine in others
             if nodes[other] not in lineage(row) and nodes[row] not in lineage(other)
         )
         for other, cosine in islice(unrelated, LOOK_ALIKES):
@@ -42,14 +42,21 @@ def look_alike_pairs(task: Task, vectors: Tensor) -> dict[tuple[NamedNode, Named
     return pairs
 
 
-def nearest(vectors: Tensor, count: int) -> Iterator[tuple[int, list[int], list[float]]]:
-    """Each row, the `count` rows nearest to it, itself among them, and their cosines."""
+def nearest(vectors: Tensor) -> Iterator[tuple[int, Iterator[tuple[int, float]]]]:
+    """Each row, and the rows near it with their cosines: the nearest first, itself among them."""
     for rows, candidates in _cells(vectors):
         theirs = normalize(vectors[candidates])
         for block in rows.split(_BLOCK):
-            cosines, places = (normalize(vectors[block]) @ theirs.T).topk(min(count, len(theirs)))
-            found = block.tolist(), candidates[places].tolist(), cosines.tolist()
-            yield from zip(*found, strict=True)
+            cosines = normalize(vectors[block]) @ theirs.T
+            best, places = cosines.topk(min(_SHORTLIST, len(theirs)))
+            shortlists = map(zip, candidates[places].tolist(), best.tolist())
+            for row, shortlist, own in zip(block.tolist(), shortlists, cosines, strict=True):
+                yield row, chain(shortlist, _beyond_shortlist(own, candidates))
+
+
+def _beyond_shortlist(cosines: Tensor, candidates: Tensor) -> Iterator[tuple[int, float]]:
+    ranked, places = (each[_SHORTLIST:] for each in cosines.sort(descending=True))
+    yield from zip(candidates[places].tolist(), ranked.tolist(), strict=True)
 
 
 def _cells(vectors: Tensor) -> Iterator[tuple[Tensor, Tensor]]:

@@ -39,11 +39,29 @@ from kgzsl.explain.visible import VisibleTraits
         ),
         ("This melon is oval. The peel is green. The taste is round.", ["oval", "a green peel"]),
         ("Leek is mild. It is mainly the white part that is used.", []),
+        ("It is like the porcupinefish, which have long spines.", []),
+        ("It is a star. Many species are brightly coloured.", []),
+        ("nomadic sure-footed ass with erratic migration patterns", []),
+        ("Cap red with white warts; stem white.", ["a red cap", "white warts", "a white stem"]),
         ("A sweet pepper. The green ones are bitter.", []),
     ],
 )
 def test_phrases_are_those_that_hold_of_the_class(description, wordings):
     assert [phrase.wording for phrase in phrases(description, ["black bass"])] == wordings
+
+
+@pytest.mark.parametrize(
+    ("description", "wordings"),
+    [
+        ("dark brown with striped legs", ["dark brown", "striped legs"]),
+        ("dry soil dotted with shrubs", ["“dry soil dotted with shrubs”"]),
+        ("a hot drink", []),
+        ("the offspring of a horse and a donkey", []),
+        ("a hot beverage with green leaves", ["green leaves"]),
+    ],
+)
+def test_a_users_short_description_is_a_caption(description, wordings):
+    assert [phrase.wording for phrase in phrases(description, ["beverage"], True)] == wordings
 
 
 WORDS = """a the with having is and or but , ; . of on in male young not like when black orange dark

@@ -19,8 +19,7 @@ def test_look_alikes_are_the_nearest_classes_that_are_neither_above_nor_below(ca
         ]
         found = run.look_alikes(node)
         best = sorted(cosines, reverse=True)[:2]
-        assert [one.similarity for one in found] == pytest.approx(best[: len(found)], abs=1e-3)
-        assert found or len(cosines) < len(run.classes) - 24
+        assert [one.similarity for one in found] == pytest.approx(best, abs=1e-3)
         assert all(triple in cats for one in found for triple in one.triples)
 
 
@@ -37,7 +36,7 @@ def test_among_many_classes_nearly_all_get_their_true_neighbour():
     random = torch.Generator().manual_seed(0)
     families = torch.randn(500, 32, generator=random).repeat(16, 1)
     vectors = normalize(families + 0.5 * torch.randn(8000, 32, generator=random))
-    found = {row: others[1] for row, others, _ in nearest(vectors, 2)}
+    found = {row: next(n for n, _ in others if n != row) for row, others in nearest(vectors)}
     true = (vectors[:500] @ vectors.T).topk(2).indices[:, 1].tolist()
     assert len(found) == 8000
     assert sum(found[row] == other for row, other in enumerate(true)) > 0.9 * 500
