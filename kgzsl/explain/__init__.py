@@ -1,4 +1,4 @@
-"""Explain, from the store's facts, why an unseen class is recognised from certain seen ones."""
+"""Explain, from the store's facts, how a class looks and what it is recognised from."""
 
 from kgzsl.explain.explainer import explain
 from kgzsl.explain.explanation import Explanation, Explanations

@@ -16,7 +16,7 @@ _CLAUSE_END = re.compile(
 # Brackets, another name between commas, and the point of view.
 _ASIDE = re.compile(r"\s*\([^()]*\)|, (?:or|also) [^,.]*,(?= (?:is|are|has) )|,? seen from \w+")
 _WORD = re.compile(
-    r"(?:may vary|varies|ranges) from|similar to|,"
+    r"(?:may vary|varies|ranges) from|similar to|(?:very|extra|extremely) (?:large|small)\b|,"
     r"|[\w'\u2019]+(?:[-/.][\w'\u2019]+)*(?:-| shaped| like(?= shape))?"
 )
 
@@ -194,7 +194,7 @@ class _Clause:
         is_last = not re.match(r"[&,]?[KkYASGNMwURf]", roles[end:])
         is_after_noun = is_last and re.search(r"[wNMU]$", roles[opening:start])
         is_object = any(re.search(r"(?:ing|[^su]s)$", word) for word in words[opening + 1 : start])
-        is_tint = roles[start:end].lstrip("G") == "k" and not is_in("degree", words[start])
+        is_tint = roles[start:end].lstrip("G") == "k" and not is_in("degree", words[end - 2])
         is_empty = is_tint or is_in("empty", words[start])
         return not (is_choice or is_range or is_name or is_after_noun or is_object or is_empty)
 

@@ -58,6 +58,8 @@ def _compound(pieces: list[str]) -> str:
     roles = "".join(map(role, pieces))
     if re.fullmatch(r"[KkG&]*[Kk]|[wAS]K", roles) or last in ("colored", "coloured"):
         return "K"
+    if roles == "GS" and pieces[0] in ("very", "extra", "extremely"):
+        return "A"  # it stands out among its kind
     is_told = re.fullmatch(r"[KkYASG2&NM]+", roles[:-1]) or pieces[0] in ("web", "fork", "hook")
     is_borne = borne(last) and is_told  # as "long-legged", but not "sure-footed"
     if roles[-1] == "Y" or (is_borne and {*roles} & {*"KkYM"}):

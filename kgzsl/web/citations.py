@@ -21,6 +21,8 @@ _VERBS = {
     KG.imsc: "draws on",
     KG.fromClass: "comes from",
     KG.weight: "weighs",
+    KG.lookAlike: "includes",
+    KG.similarity: "has the similarity",
 }
 
 

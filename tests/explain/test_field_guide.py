@@ -20,6 +20,10 @@ from kgzsl.explain.visible import VisibleTraits
     [
         ("slender long-legged cat of Africa", ["slender", "long-legged"]),
         ("large black or brown bear", ["black or brown"]),
+        (
+            "An extra large tomato. It is usually dark violet.",
+            ["extra large", "usually dark violet"],
+        ),
         ("naked or shelled mollusk", []),
         ("large salmon of cold seas", []),
         ("a variety of black bass", []),
