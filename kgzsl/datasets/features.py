@@ -5,14 +5,18 @@ import json
 import math
 import os
 import re
+import shutil
+import weakref
 import zlib
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any
-from zipfile import BadZipFile
+from tempfile import TemporaryFile
+from typing import Any, Literal
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 import torch
+from numpy.lib import format as npy
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from scipy.io import loadmat, whosmat
@@ -24,7 +28,8 @@ from kgzsl._util.tables import limit_unpacked
 from kgzsl.datasets.dataset import Dataset, Purpose
 from kgzsl.sources.xlsa import read_splits
 
-MAX_UNPACKED = 2**33  # of the formats that are read whole
+MAX_UNPACKED = 2**33  # of an .npz file
+MAX_MAT = 2**30  # unpacked, since it is read whole
 _TOO_LARGE = "Save the features as safetensors, which are read in slices."
 _BATCH = 2048
 
@@ -32,7 +37,7 @@ _BATCH = 2048
 class FeatureFile(Dataset):
     """A matrix `features` with a row for each photo, and the `labels` of the rows.
 
-    Labels are names, or positions in a list `classes`. A safetensors file is read in slices.
+    Labels are names, or positions in a list `classes`. Only `.mat` is read whole.
     """
 
     def __init__(self, path: Path) -> None:
@@ -143,14 +148,12 @@ class FeatureFile(Dataset):
             labels, classes = file["labels"].ravel(), file.get("classes", [])
             if labels.dtype.kind in "US":
                 classes, labels = np.unique(labels.astype(str), return_inverse=True)
-            return file["features"].astype(np.float32, copy=False), labels, classes
+            return _NpzRows(file.zip, "features.npy"), labels, classes
 
     def _xlsa(self) -> tuple[Any, ...]:
         """Features are columns there, and labels count from 1."""
-        if sum(8 * math.prod(shape) for _, shape, _ in whosmat(self.path)) > MAX_UNPACKED:
-            raise KgzslError(
-                f"{self.path} unpacks to more than {MAX_UNPACKED:,} bytes. {_TOO_LARGE}"
-            )
+        if sum(8 * math.prod(shape) for _, shape, _ in whosmat(self.path)) > MAX_MAT:
+            raise KgzslError(f"{self.path} unpacks to more than {MAX_MAT:,} bytes. {_TOO_LARGE}")
         content = loadmat(self.path, variable_names=["features", "labels"])
         matrix, labels = content["features"].T, content["labels"].ravel().astype(np.int64) - 1
         splits = read_splits(self.path.with_name("att_splits.mat"))
@@ -185,3 +188,26 @@ class _Slices:
     def __getitem__(self, rows: slice) -> Tensor:
         with safe_open(self._path, "pt") as file:
             return file.get_slice(self._name)[rows].clone()
+
+
+class _NpzRows:
+    """An array of an `.npz` file, unpacked to a temporary file that each slice maps anew."""
+
+    def __init__(self, archive: ZipFile, name: str) -> None:
+        self._file = TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        with archive.open(name) as packed:
+            is_first = npy.read_magic(packed) == (1, 0)
+            read_header = npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0
+            self.shape, is_by_column, self._dtype = read_header(packed)
+            if self._dtype.kind not in "biuf":
+                raise ValueError("the features are not numbers")
+            shutil.copyfileobj(packed, self._file)
+        self._file.flush()
+        self._order: Literal["C", "F"] = "F" if is_by_column else "C"
+        if self._file.tell() < math.prod(self.shape) * self._dtype.itemsize:
+            raise ValueError("the features are cut short")
+
+    def __getitem__(self, rows: slice) -> NDArray[np.float32]:
+        whole = np.memmap(self._file, self._dtype, "r", shape=self.shape, order=self._order)
+        return np.array(whole[rows], np.float32)

@@ -1,9 +1,11 @@
 """Decode photos as a person would see them."""
 
 import io
+import math
 import struct
+import threading
 import warnings
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -19,6 +21,8 @@ from kgzsl._util.errors import KgzslError
 register_heif_opener()
 
 MAX_PIXELS = 150_000_000
+_MANY_PIXELS = 40_000_000
+_ONE_AT_A_TIME = threading.Lock()
 # Pillow goes by content, and would hand PostScript under any name to Ghostscript to run.
 _FORMATS = ["JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "AVIF", "PPM", "HEIF"]
 _SRGB = ImageCms.createProfile("sRGB")
@@ -78,8 +82,14 @@ def _decode(file: Path | bytes, side: int) -> Image.Image:
         if image.width * image.height > MAX_PIXELS:
             raise Image.DecompressionBombError
         image.draft(None, (2 * side, 2 * side))
-        image.load()
-        return image
+        if image.width * image.height <= _MANY_PIXELS:
+            image.load()
+            return image
+        with _ONE_AT_A_TIME:  # and thinned, since each later step makes a copy
+            image.load()
+            size = math.ceil(image.width / 2), math.ceil(image.height / 2)
+            with closing(image):
+                return image.resize(size, Image.Resampling.NEAREST)
 
 
 def _decode_unended(file: Path | bytes, side: int) -> Image.Image:
