@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import NamedTuple
 
 from kgzsl._util.errors import KgzslError
@@ -35,7 +36,7 @@ class ColumnReader:
 
     def read(self, heading: Heading, cells: Sequence[Cell], is_relation: bool = False) -> None:
         """Read a column of strengths, of yes and no, or of values such as red or 4."""
-        cells = self._filled(cells)
+        cells, raw = self._filled(cells), Raw(heading.name)
         if heading.literal:
             self._values(heading, cells)
         elif any(amount(cell.text) is not None for cell in cells):
@@ -43,7 +44,7 @@ class ColumnReader:
         elif all(answer(cell.text) is not None for cell in cells):
             self._check_answers(heading, cells)
             self.reading.facts += [
-                Fact(subject, Raw(heading.name), holds=answer(text)) for subject, text in cells
+                Fact(subject, raw, holds=answer(text)) for subject, text in cells
             ]
         else:
             self._words(heading, cells, is_relation)
@@ -95,7 +96,7 @@ class ColumnReader:
         else:
             if not (is_scaled or heading.is_rated or scales.evident_scale(numbers) == 1):
                 raise self._unknown_scale(heading, cells)
-            self.strengths(heading, [(Raw(heading.name), cell) for cell in cells])
+            self.strengths(heading, list(zip(repeat(Raw(heading.name)), cells)))
 
     def _amounts(self, heading: Heading, cells: list[Cell]) -> None:
         """Counts and measurements. Whoever has no legs lacks them."""

@@ -1,9 +1,9 @@
 """Choose the reader for a path or URL, and turn its facts into triples."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,6 +11,7 @@ from pyoxigraph import NamedNode, Triple
 
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
+from kgzsl._util.traversal import grouped
 from kgzsl.sources import traits
 from kgzsl.sources.attributes import benchmarks
 from kgzsl.sources.attributes.dialect import benchmark_wording, class_words
@@ -51,6 +52,9 @@ def load_attributes(
         raise KgzslError("Give a threshold above 0 and up to 1, and a scale above 0.")
     source, reading = _open(str(path_or_url), scale)
     facts, repeats = _distinct(reading)
+    count = sum(map(len, facts.values()))
+    has_strengths = any(fact.strength is not None for fact in chain(*facts.values()))
+    is_cut = any(f.holds is None or (threshold and f.strength) for f in chain(*facts.values()))
     ratings, triples = _rate(facts, reading.benchmark, threshold)
     mentions = _mentions(ratings, class_words if reading.benchmark else str, labels)
     source = located(store, replace(source, triples=_outline(mentions)))
@@ -63,15 +67,15 @@ def load_attributes(
     pairs = [r for its in classes.values() for r in its if r.held or r.strength is not None]
     attributes, held = {r.attribute for r in pairs}, sum(r.held for r in pairs)
     notes = [f"{len(classes):,} classes, {len(attributes):,} attributes, {held:,} that hold"]
-    if any(fact.strength is not None for fact in facts):
+    if has_strengths:
         notes.append(f"Kept {sum(r.strength is not None for r in pairs):,} strengths.")
-    if any(fact.holds is None or (threshold and fact.strength) for fact in facts):
+    if is_cut:
         notes.append(f"An attribute holds from a strength of {threshold or THRESHOLD:g}.")
     if reading.verdict and not threshold:
         notes.append(reading.verdict)
     if reading.empty or repeats:
         notes.append(f"Dropped {reading.empty:,} empty values and {repeats:,} repeats.")
-    if doubles := len(facts) - len(pairs):
+    if doubles := count - len(pairs):
         notes.append(f"Merged {doubles:,} values into others that mean the same.")
     notes += [*reading.notes, *matcher.notes({mention.name for mention in mentions})]
     if made := len({mention.node for mention in mentions if mention.label}):
@@ -80,28 +84,42 @@ def load_attributes(
 
 
 def _rate(
-    facts: list[Fact], benchmark: bool, threshold: float | None
+    facts: dict[Subject, list[Fact]], benchmark: bool, threshold: float | None
 ) -> tuple[dict[Subject, tuple[Rating, ...]], set[Triple]]:
-    """What holds of each subject, and the triples that describe the attributes."""
-    describe = cache(partial(_describe, benchmark=benchmark))
-    ratings: defaultdict[Subject, list[Rating]] = defaultdict(list)
-    denials = set()
+    """What holds of each subject, and the triples that describe the attributes.
+
+    It uses `facts` up, so that a large table is not in memory twice.
+    """
+    triples: set[Triple] = set()
     # Beside strengths and noes, a plain yes is the full strength.
-    is_graded = any(fact.strength is not None or not fact.holds for fact in facts)
-    for subject, raw, strength, holds in facts:
-        if strength is not None and (holds is None or threshold):
-            holds = strength >= (threshold or THRESHOLD)
-        grade = (strength or float(bool(holds))) if is_graded else None
-        ratings[subject].append(Rating(describe(raw)[0].value, bool(holds), strength=grade))
-        # A benchmark's noughts say what annotators did not see in its photos, which denies nothing.
-        if not benchmark:
-            given = traits.attribute(raw.value, raw.relation)
-            if lacked := given.denies if holds else None if strength else given:
-                ratings[subject].append(Rating(lacked.node.value, denied=True))
-                denials.add(lacked)
-    triples = {triple for raw in {fact.attribute for fact in facts} for triple in describe(raw)[1]}
-    triples.update(*(denial.triples() for denial in denials))
-    return {subject: merged(its) for subject, its in ratings.items()}, triples
+    is_graded = any(f.strength is not None or not f.holds for f in chain(*facts.values()))
+
+    @cache
+    def described(raw: Raw) -> str:
+        node, description = _describe(raw, benchmark)
+        triples.update(description)
+        return node.value
+
+    @cache
+    def denial(raw: Raw, holds: bool) -> list[Rating]:
+        """A no denies the attribute, and a yes what that is the lack of."""
+        given = traits.attribute(raw.value, raw.relation)
+        if not (lacked := given.denies if holds else given):
+            return []
+        triples.update(lacked.triples())
+        return [Rating(lacked.node.value, denied=True)]
+
+    def ratings(subject: Subject) -> Iterator[Rating]:
+        for _, raw, strength, holds in facts.pop(subject):
+            if strength is not None and (holds is None or threshold):
+                holds = strength >= (threshold or THRESHOLD)
+            grade = (strength or float(bool(holds))) if is_graded else None
+            yield Rating(described(raw), bool(holds), strength=grade)
+            # A benchmark's noughts say what annotators did not see, which denies nothing.
+            if not benchmark and (holds or not strength):
+                yield from denial(raw, bool(holds))
+
+    return {subject: merged(ratings(subject)) for subject in list(facts)}, triples
 
 
 def _mentions(
@@ -178,18 +196,22 @@ def _only_file(folder: Path) -> Path:
     )
 
 
-def _distinct(reading: AttributeData) -> tuple[list[Fact], int]:
-    """The facts without repeats, and the number of those."""
-    facts: dict[tuple[Subject, Raw], Fact] = {}
-    for fact in reading.facts:
-        if facts.setdefault((fact.subject, fact.attribute), fact) != fact:
-            raise KgzslError(
-                f"{reading.path} gives {fact.subject.name} two different values for "
-                f"'{fact.attribute}'. Keep one of them."
-            )
+def _distinct(reading: AttributeData) -> tuple[dict[Subject, list[Fact]], int]:
+    """Take each subject's facts out of `reading`, without repeats, and count those."""
+    facts, count = grouped((fact.subject, fact) for fact in reading.facts), len(reading.facts)
+    reading.facts.clear()
+    for subject, own in facts.items():
+        first: dict[Raw, Fact] = {}
+        for fact in own:
+            if first.setdefault(fact.attribute, fact) != fact:
+                raise KgzslError(
+                    f"{reading.path} gives {subject.name} two different values for "
+                    f"'{fact.attribute}'. Keep one of them."
+                )
+        own[:] = first.values()
     if not facts:
         raise KgzslError(f"{reading.path} holds no attributes. Check that it is the right file.")
-    return list(facts.values()), len(reading.facts) - len(facts)
+    return facts, count - sum(map(len, facts.values()))
 
 
 def _describe(raw: Raw, benchmark: bool) -> tuple[NamedNode, list[Triple]]:

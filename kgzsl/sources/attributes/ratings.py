@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain
 
 from pyoxigraph import Literal, NamedNode, Triple
 
@@ -18,6 +19,8 @@ def merged(ratings: Iterable[Rating]) -> tuple[Rating, ...]:
     """One rating for each attribute: a yes outweighs a no, and the greatest strength stands."""
 
     def merge(attribute: str, same: list[Rating]) -> Rating:
+        if len(same) == 1:
+            return same[0]
         held = any(rating.held for rating in same)
         denied = not held and any(rating.denied for rating in same)
         strengths = (rating.strength for rating in same if rating.strength is not None)
@@ -39,8 +42,8 @@ def rating_triples(graph: NamedNode, mentions: Collection[Mention]) -> Iterator[
 
 
 def by_class(mentions: Iterable[Mention]) -> dict[NamedNode, tuple[Rating, ...]]:
-    groups = grouped((m.node, rating) for m in mentions for rating in m.ratings)
-    return {node: merged(ratings) for node, ratings in groups.items()}
+    groups = grouped((mention.node, mention.ratings) for mention in mentions if mention.ratings)
+    return {node: merged(chain(*ratings)) for node, ratings in groups.items()}
 
 
 def take_ratings(

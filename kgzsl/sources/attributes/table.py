@@ -13,6 +13,8 @@ from kgzsl.sources.attributes.headings import Heading
 from kgzsl.sources.attributes.layout import class_column, locate, role
 from kgzsl.sources.attributes.scales import needs_no_scale
 
+_Column = tuple[list[Subject], list[str]]  # whose each cell is, and its text
+
 _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 _LONG_ROLES = ("attribute", "relation", "value", "strength")
 
@@ -48,11 +50,7 @@ def read_table(path: Path, scale: float | None = None) -> AttributeData:
         _read_long(reader, list(zip(subjects, records, strict=True)), strength)
     else:
         ignored = [i for i in rest if not header[i] or roles[i] == "ignored"]
-        columns = {
-            (header[i], False): list(map(Cell, subjects, cells[i]))
-            for i in rest
-            if i not in ignored
-        }
+        columns = {(header[i], False): (subjects, cells[i]) for i in rest if i not in ignored}
         _read_columns(reader, columns)
     reading.notes += [f"Read as {how}: {some(names)}" for how, names in reader.read_as.items()]
     if unread := [header[i] or f"column {i + 1}" for i in ignored if any(cells[i])]:
@@ -88,19 +86,18 @@ def _check_unused(path: Path, heading: str, cells: list[str]) -> None:
         )
 
 
-def _read_columns(reader: ColumnReader, columns: dict[tuple[str, bool], list[Cell]]) -> None:
+def _read_columns(reader: ColumnReader, columns: dict[tuple[str, bool], _Column]) -> None:
     """Each key is a heading, and whether the table calls it a relation."""
-    texts = ([cell.text for cell in cells] for cells in columns.values())
-    reader.beside_fractions = any(map(needs_no_scale, texts))
-    for (heading, is_relation), cells in columns.items():
-        reader.read(Heading.parse(heading), cells, is_relation)
+    reader.beside_fractions = any(needs_no_scale(texts) for _, texts in columns.values())
+    for (heading, is_relation), column in columns.items():
+        reader.read(Heading.parse(heading), list(map(Cell, *column)), is_relation)
 
 
 def _read_long(
     reader: ColumnReader, records: list[tuple[Subject, dict[str, str]]], strengths: Heading
 ) -> None:
     """The values of one attribute are read together, as its column in a wide table would be."""
-    columns: defaultdict[tuple[str, bool], list[Cell]] = defaultdict(list)
+    columns: defaultdict[tuple[str, bool], _Column] = defaultdict(lambda: ([], []))
     rated = []
     for subject, record in records:
         name, relation = record.get("attribute", ""), record.get("relation", "")
@@ -110,7 +107,9 @@ def _read_long(
         elif value and (name or relation):
             if not strength:
                 for heading in listed(name) if name and not relation else [name or relation]:
-                    columns[heading, not name].append(Cell(subject, value))
+                    subjects, texts = columns[heading, not name]
+                    subjects.append(subject)
+                    texts.append(value)
                 continue
             name, relation = value, name or relation  # colour, red, 0.9
         elif value:
