@@ -1,5 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
+# With TORCH=cpu, torch comes from PyTorch's own index, without CUDA's gigabytes.
+TORCH ?=
 BIN := $(VENV)/bin
 
 .PHONY: setup demo test lint bench lowest
@@ -41,5 +43,6 @@ $(BIN)/uv: $(VENV)/.installed
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
+	$(if $(TORCH),$(BIN)/pip install --quiet torch torchvision --index-url https://download.pytorch.org/whl/$(TORCH))
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@

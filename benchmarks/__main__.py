@@ -18,6 +18,7 @@ import psutil
 
 from benchmarks import rows
 from benchmarks.bench import Bench, SkippedError
+from benchmarks.limits import limits
 from benchmarks.measure import GB
 from benchmarks.scale import scale
 from benchmarks.serving import serve
@@ -34,7 +35,7 @@ ROWS = {
             rows.accuracy,
             rows.wordnet,
         ],
-        *[rows.explain, rows.cold, rows.dbpedia, serve, scale],
+        *[rows.explain, rows.cold, rows.dbpedia, serve, scale, limits],
     ]
 }
 _ON_GPU = ["default", "epochs", "photos-12mp"]

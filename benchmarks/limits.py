@@ -13,8 +13,8 @@ import numpy as np
 from PIL import Image, ImageCms
 
 from benchmarks.bench import LONG, Bench
+from benchmarks.measure import GB, Cost
 from benchmarks.rows import Line
-from benchmarks.scale import judged
 from tests.reliability import orchard
 
 _NEARLY = 0.99
@@ -39,6 +39,11 @@ def limits(bench: Bench) -> Iterator[Line]:
         yield tried("`evaluate`", f"`{file.suffix}`", file.parent / "store", "evaluate", file)
     _, whole = bench.call("limits:ask", share, seconds=LONG)
     yield judged("A reply from an endpoint", "At the limit", whole)
+
+
+def judged(work: str, size: str, cost: Cost, limit: int = 4) -> Line:
+    result = "none" if cost.failure else "under" if cost.peak < limit * GB else "over"
+    return Line(work, size, "", str(cost), result, f"under {limit} GB")
 
 
 def photos(path, share):
@@ -99,6 +104,8 @@ def ask(share):
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.handle_request, daemon=True).start()
-        endpoint = Endpoint(f"http://127.0.0.1:{server.server_port}", Queries(), session := Session())
+        endpoint = Endpoint(
+            f"http://127.0.0.1:{server.server_port}", Queries(), session := Session()
+        )
         assert len(endpoint.triples("facts", [KG.Class], 1)) == count
         session.finish()

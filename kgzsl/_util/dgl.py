@@ -18,8 +18,7 @@ def import_dgl(user: str = "A graph network") -> Any:
     if not find_spec("dgl"):
         raise KgzslError(
             f"{user} needs DGL, which is not installed. DGL exists only for Python 3.11 and 3.12, "
-            "so install kgzsl on one of those, as with `make setup PYTHON=python3.12` in a new "
-            "clone. The default model and `kernel` do without it."
+            "so install kgzsl on one of those. The default model and `kernel` do without it."
         )
     import dgl
 
