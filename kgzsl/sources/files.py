@@ -58,7 +58,7 @@ def earlier_load(
     named = stored_mentions(store) if kind == "attributes" else {}
 
     def evidence(file: LoadedFile) -> tuple[int, int, float]:
-        old = _subjects(t for graph in file.graphs.values() for t in store.triples(graph))
+        old = _subjects(t for graph in file.graphs.values() for t in store.stream(graph))
         # The classes that its names were matched to may have IRIs that tell nothing.
         old |= {name_key(m.words or m.name) for g in file.graphs.values() for m in named.get(g, ())}
         shared = len(old & subjects) / max(min(len(old), len(subjects)), 1)

@@ -1,6 +1,7 @@
 """Match the names in tables again when the classes change, so that no order of loading matters."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from pyoxigraph import NamedNode, Triple
@@ -9,7 +10,7 @@ from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.progress import log
 from kgzsl._util.traversal import grouped
 from kgzsl.sources.attributes.matching import Matcher
-from kgzsl.sources.attributes.ratings import rating_triples, take_ratings
+from kgzsl.sources.attributes.ratings import by_class, mention_triples, rating_triples, take_ratings
 from kgzsl.sources.known import KnownClasses, is_attribute_source
 from kgzsl.sources.mentions import Mention, stored_mentions
 from kgzsl.sources.parents import match_parent, parent_triples
@@ -19,6 +20,7 @@ from kgzsl.store import KnowledgeStore
 from kgzsl.store.names import AmbiguousClassError
 from kgzsl.store.origins import renamed
 from kgzsl.store.transaction import derived_graph
+from kgzsl.store.triple_set import collected
 from kgzsl.store.vocab import KG, OWL, RDFS, class_id, mint
 
 # The sources that kgzsl itself wrote about classes that it had looked up.
@@ -31,6 +33,7 @@ class _Change(NamedTuple):
     triples: set[Triple]
     before: list[Mention]
     after: list[Mention]
+    ratings: Iterable[Triple] = ()  # as a `Source` has them
 
 
 def rematch(store: KnowledgeStore, but: NamedNode | None = None) -> None:
@@ -49,7 +52,7 @@ def rematch(store: KnowledgeStore, but: NamedNode | None = None) -> None:
             continue
         derived = derive(Source(name, graph, change.triples))
         with store.write() as transaction:
-            transaction.replace(graph, change.triples)
+            transaction.replace(graph, collected(chain(change.triples, change.ratings)))
             transaction.replace(derived_graph(graph), derived)
         pairs = list(zip(change.before, change.after, strict=True))
         successors += [(old.node, new.node) for old, new in pairs if old.label]
@@ -67,13 +70,14 @@ def _match_attributes(
         return None
     for note in matcher.notes({mention.name for mention in set(after) - set(before)}):
         log.warning("%s: %s", name, note)
-    ratings, rest = take_ratings(store.triples(graph), {mention.node for mention in before})
+    ratings, rest = take_ratings(store, graph, {mention.node for mention in before})
     rest.difference_update(*(mention.triples(graph) for mention in before))
     rated = [
         new._replace(ratings=old.ratings or ratings.get(old.node, ()))
         for old, new in zip(before, after, strict=True)
     ]
-    return _Change(rest.union(rating_triples(graph, rated)), before, after)
+    rest.update(mention_triples(graph, rated))
+    return _Change(rest, before, after, rating_triples(graph, by_class(rated)))
 
 
 def _match_parents(

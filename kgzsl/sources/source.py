@@ -19,6 +19,7 @@ from kgzsl.sources.text import plural_triples, text_triples
 from kgzsl.store import KnowledgeStore, Transaction
 from kgzsl.store.origins import file_graph, file_iri, is_base, pathless, place_triple
 from kgzsl.store.transaction import derived_graph, provenance
+from kgzsl.store.triple_set import collected
 from kgzsl.store.vocab import KG, PROV, RDF, local_name
 
 _MOST_NAMED = 100_000  # lost classes whose labels are held in memory, to list the first few
@@ -30,6 +31,7 @@ class Source:
 
     `described` limits the analysis of text to these resources. A source with a `kind` is from
     a `file`, and gets its graph from `located`. `former` is the graph of its earlier load.
+    `ratings` are more triples, of any number: they are read once, and nothing is derived from them.
     """
 
     name: str
@@ -40,6 +42,7 @@ class Source:
     kind: str = ""
     file: Path | None = None
     former: NamedNode | None = None
+    ratings: Iterable[Triple] = ()
 
     def about(self) -> list[Triple]:
         place = [place_triple(self.graph, self.file)] if self.file else []
@@ -75,7 +78,7 @@ def origin_of(store: KnowledgeStore, file: Path, earlier: LoadedFile | None) -> 
     """A file's IRI. It stays as it was where the IRIs of resources were resolved against it."""
     origin = file_iri(file, store.home.parent)
     if earlier and earlier.origin != origin:
-        held = (triple for graph in earlier.graphs.values() for triple in store.triples(graph))
+        held = (triple for graph in earlier.graphs.values() for triple in store.stream(graph))
         return earlier.origin if is_base(earlier.origin, held) else origin
     return origin
 
@@ -96,10 +99,11 @@ def save(store: KnowledgeStore, source: Source, text: bool = True) -> None:
     """Replace a source's graphs. With `text=False`, its names and descriptions are not analysed."""
     source = located(store, source)
     derived = derive(source, text)
+    triples = collected(chain(source.triples, source.about(), source.ratings))
     if source.file and not source.former:
         warn_of_namesakes(store, source.kind, source.file)
     with write_classes(store, source.graph) as transaction:
-        notice = write(transaction, source, chain(source.triples, source.about()), derived)
+        notice = write(transaction, source, triples, derived)
     if notice:
         log.warning("%s", notice)
 

@@ -148,7 +148,13 @@ class KnowledgeStore:
         self, graph: ox.NamedNode, link: ox.NamedNode | None = None, value: Term | None = None
     ) -> list[ox.Triple]:
         """The content of one graph, or its triples with this property and value."""
-        return [quad.triple for quad in self._db.quads_for_pattern(None, link, value, graph)]
+        return list(self.stream(graph, link, value))
+
+    def stream(
+        self, graph: ox.NamedNode, link: ox.NamedNode | None = None, value: Term | None = None
+    ) -> Iterator[ox.Triple]:
+        """The same as `triples`, one at a time."""
+        return (quad.triple for quad in self._db.quads_for_pattern(None, link, value, graph))
 
     @property
     def classes(self) -> Classes:

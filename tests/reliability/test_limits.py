@@ -94,7 +94,7 @@ LIMITS = {
     "wide.xlsx": (huge_sheet, read_rows, "10,000,000 cells"),
     "a.npz": (huge_zip, open_dataset, "8,589,934,592 bytes"),
     "shape.npz": (huge_npy, open_dataset, "Cannot read features"),
-    "a.mat": (huge_mat, open_dataset, "8,589,934,592 bytes"),
+    "a.mat": (huge_mat, open_dataset, "1,073,741,824 bytes"),
     "used.rdf": (text(f"<!DOCTYPE r [{NESTED}]>{RDF_XML.format('&e10;')}"), quads_of, "entity"),
     "unused.rdf": (text(f"<!DOCTYPE r [{NESTED}]>{RDF_XML.format('')}"), quads_of, "entity"),
     "a.owx": (text(f"<!DOCTYPE r [{NESTED}]>{OWL_XML}"), quads_of, "not valid OWL/XML"),

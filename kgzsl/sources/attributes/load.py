@@ -19,7 +19,14 @@ from kgzsl.sources.attributes.download import download, is_url, public
 from kgzsl.sources.attributes.facts import AttributeData, Fact, Raw, Subject
 from kgzsl.sources.attributes.graph import read_graph
 from kgzsl.sources.attributes.matching import Matcher, read_labels
-from kgzsl.sources.attributes.ratings import by_class, merged, rating_triples, short_digest
+from kgzsl.sources.attributes.ratings import (
+    by_class,
+    count_triples,
+    mention_triples,
+    merged,
+    rating_triples,
+    short_digest,
+)
 from kgzsl.sources.attributes.table import read_table
 from kgzsl.sources.known import new_class, own_class
 from kgzsl.sources.mentions import Mention, Rating
@@ -60,10 +67,10 @@ def load_attributes(
     source = located(store, replace(source, triples=_outline(mentions)))
     matcher = Matcher(store, source.graph, source.name, mentions)
     mentions = list(map(matcher.match, mentions))
-    triples.update(rating_triples(source.graph, mentions))
-    save(store, replace(source, triples=triples))
-
+    triples.update(mention_triples(source.graph, mentions))
     classes = by_class(mentions)
+    save(store, replace(source, triples=triples, ratings=rating_triples(source.graph, classes)))
+
     pairs = [r for its in classes.values() for r in its if r.held or r.strength is not None]
     attributes, held = {r.attribute for r in pairs}, sum(r.held for r in pairs)
     notes = [f"{len(classes):,} classes, {len(attributes):,} attributes, {held:,} that hold"]
@@ -80,7 +87,7 @@ def load_attributes(
     notes += [*reading.notes, *matcher.notes({mention.name for mention in mentions})]
     if made := len({mention.node for mention in mentions if mention.label}):
         notes.insert(1, f"Made {ClassCounts(made, made, 0, 0)}")
-    return LoadReport(source.name, len(triples), notes, source.graph)
+    return LoadReport(source.name, len(triples) + count_triples(classes), notes, source.graph)
 
 
 def _rate(

@@ -1,18 +1,22 @@
 """State the ratings of a table's names as triples about their classes, and read them back."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from itertools import chain
 
 from pyoxigraph import Literal, NamedNode, Triple
 
+from kgzsl._util.progress import track
 from kgzsl._util.traversal import grouped
 from kgzsl.sources.mentions import Mention, Rating
-from kgzsl.sources.statements import having
+from kgzsl.store import KnowledgeStore
 from kgzsl.store.vocab import KG, mint
 
-_LINKS = {KG.hasAttribute, KG.lacksAttribute, KG.annotation, KG.attribute, KG.strength}
+Ratings = Mapping[NamedNode, tuple[Rating, ...]]
+
+_ANNOTATING = {KG.annotation, KG.attribute, KG.strength}
 
 
 def merged(ratings: Iterable[Rating]) -> tuple[Rating, ...]:
@@ -30,42 +34,52 @@ def merged(ratings: Iterable[Rating]) -> tuple[Rating, ...]:
     return tuple(merge(*group) for group in sorted(groups.items()))
 
 
-def rating_triples(graph: NamedNode, mentions: Collection[Mention]) -> Iterator[Triple]:
-    """The mentions and their ratings. Only names that share a class keep a copy of their own."""
+def mention_triples(graph: NamedNode, mentions: Collection[Mention]) -> Iterator[Triple]:
+    """Only names that share a class keep a copy of their own ratings."""
     sharers = Counter(mention.iri for mention in mentions)
     for mention in mentions:
         kept = mention if sharers[mention.iri] > 1 else mention._replace(ratings=())
         yield from kept.triples(graph)
-    for node, ratings in by_class(mentions).items():
+
+
+def rating_triples(graph: NamedNode, classes: Ratings) -> Iterator[Triple]:
+    for node, ratings in track(classes.items(), "Stating attributes"):
         for rating in ratings:
             yield from _triples(graph, node, rating)
 
 
-def by_class(mentions: Iterable[Mention]) -> dict[NamedNode, tuple[Rating, ...]]:
+def count_triples(classes: Ratings) -> int:
+    """How many `rating_triples` gives."""
+    ratings = chain(*classes.values())
+    return sum((r.held or r.denied) + 3 * (r.strength is not None) for r in ratings)
+
+
+def by_class(mentions: Iterable[Mention]) -> Ratings:
     groups = grouped((mention.node, mention.ratings) for mention in mentions if mention.ratings)
     return {node: merged(chain(*ratings)) for node, ratings in groups.items()}
 
 
 def take_ratings(
-    triples: Collection[Triple], classes: Collection[NamedNode]
-) -> tuple[Mapping[NamedNode, tuple[Rating, ...]], set[Triple]]:
+    store: KnowledgeStore, graph: NamedNode, classes: Container[NamedNode]
+) -> tuple[Ratings, set[Triple]]:
     """The ratings of these classes in a source, and the source's other triples."""
-    about = grouped((triple.subject, triple) for triple in having(triples, _LINKS))
-    ratings: list[tuple[NamedNode, Rating]] = []
-    taken: set[Triple] = set()
-    for node in classes:
-        for triple in about.get(node, ()):
-            _, link, value = triple
-            if link != KG.annotation:
-                rating = Rating(value.value, link == KG.hasAttribute, link == KG.lacksAttribute)
-            elif len(stated := {t.predicate: t.object.value for t in about.get(value, ())}) == 2:
-                rating = Rating(stated[KG.attribute], strength=float(stated[KG.strength]))
-                taken.update(about[value])
-            else:
-                continue
-            ratings.append((node, rating))
-            taken.add(triple)
-    return {node: merged(its) for node, its in grouped(ratings).items()}, set(triples) - taken
+    attributes = {t.subject: sys.intern(t.object.value) for t in store.stream(graph, KG.attribute)}
+    strengths = {t.subject: float(t.object.value) for t in store.stream(graph, KG.strength)}
+    ratings: defaultdict[NamedNode, list[Rating]] = defaultdict(list)
+    taken = set()
+    for node, _, note in store.stream(graph, KG.annotation):
+        if node in classes and note in attributes and note in strengths:
+            ratings[node].append(Rating(attributes.pop(note), strength=strengths.pop(note)))
+            taken.add(note)
+    rest = set()
+    for triple in store.stream(graph):
+        node, link, value = triple
+        if node in classes and link in (KG.hasAttribute, KG.lacksAttribute):
+            is_held = link == KG.hasAttribute
+            ratings[node].append(Rating(sys.intern(value.value), is_held, not is_held))
+        elif not (link in _ANNOTATING and (node in taken or value in taken)):
+            rest.add(triple)
+    return {node: merged(ratings.pop(node)) for node in list(ratings)}, rest
 
 
 def short_digest(text: str) -> str:
