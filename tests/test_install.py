@@ -37,7 +37,8 @@ def git_url(folder):
 
 
 @pytest.mark.parametrize("package", [wheel, git_url])
-def test_the_installed_command_does_the_main_job(tmp_path, package):
+def test_the_installed_command_does_the_main_job(tmp_path, package, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     environment = tmp_path / "environment"
     venv.create(environment, symlinks=True)
     python, kgzsl = environment / "bin/python", environment / "bin/kgzsl"

@@ -34,7 +34,9 @@ class FeatureCache:
     def __init__(self, backbone: str, device: torch.device, approximate: bool = False) -> None:
         precision = torch.int8 if approximate and prefers_int8(device) else fastest_dtype(device)
         self._job = f"{version('kgzsl')} {content_of(backbone)} {precision}".encode()
-        self._db = sqlite3.connect(cache_dir() / "photos.sqlite", 60, check_same_thread=False)
+        self._db = sqlite3.connect(
+            cache_dir() / "photos.sqlite", timeout=60, check_same_thread=False
+        )
         self._db.execute(_SCHEMA)
 
     def keys(self, photos: Sequence[P]) -> dict[P, bytes]:

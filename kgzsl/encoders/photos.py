@@ -20,7 +20,7 @@ from kgzsl._util.errors import KgzslError
 
 register_heif_opener()
 
-MAX_PIXELS = 150_000_000
+MAX_PIXELS = 120_000_000
 _MANY_PIXELS = 40_000_000
 _ONE_AT_A_TIME = threading.Lock()
 # Pillow goes by content, and would hand PostScript under any name to Ghostscript to run.

@@ -116,11 +116,12 @@ def _changed_sources(run: Run, basis: Basis) -> list[str]:
 def _shares(store: KnowledgeStore) -> Iterator[tuple[str, str, str]]:
     for row in store.select("store/run-sources"):
         for kind, links in PROPERTIES.items():
-            stated = {
+            stated = (
                 triple
                 for graph in (row["source"], derived_graph(row["source"]))
                 for link in links
-                for triple in store.triples(graph, link, KG.Class if link == RDF.type else None)
-            }
-            if stated:
-                yield kind, content_digest(stated)[:_DIGITS], row["name"].value
+                for triple in store.stream(graph, link, KG.Class if link == RDF.type else None)
+            )
+            # A sum needs no order, and so no memory.
+            if total := sum(int(content_digest([triple])[:_DIGITS], 16) for triple in stated):
+                yield kind, f"{total:x}"[-_DIGITS:], row["name"].value

@@ -24,9 +24,11 @@ from kgzsl import KgzslError, KnowledgeStore
 from kgzsl._util.tables import read_rows
 from kgzsl.datasets import open_dataset
 from kgzsl.encoders.photos import open_photo
+from kgzsl.sources.attributes.table import read_table
 from kgzsl.sources.dbpedia.endpoint import Endpoint
 from kgzsl.sources.dbpedia.session import Session
 from kgzsl.sources.parsing import parse_file
+from kgzsl.sources.taxonomy.load import read_taxonomy
 from kgzsl.store.queries import Queries
 from kgzsl.store.vocab import KG
 from tests.reliability import orchard
@@ -84,12 +86,14 @@ def photo_of(path):
 
 
 LIMITS = {
-    "a.png": (huge_png, photo_of, "150,000,000 pixels"),
+    "a.png": (huge_png, photo_of, "120,000,000 pixels"),
     "a.nt.gz": (
         lambda path: path.write_bytes(gzip.compress(bytes(2**24)) * 500),
         quads_of,
         "2,147,483,648 bytes",
     ),
+    "a.csv": (text("class,a,b,c\n" + "x,1,1,1\n" * 1_000_001), read_table, "4,000,000 filled"),
+    "a.txt": (text("a\n" * 2_000_001), read_taxonomy, "2,000,000 lines"),
     "a.xlsx": (huge_zip, read_rows, "268,435,456 bytes"),
     "wide.xlsx": (huge_sheet, read_rows, "10,000,000 cells"),
     "a.npz": (huge_zip, open_dataset, "8,589,934,592 bytes"),

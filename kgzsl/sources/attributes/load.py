@@ -15,7 +15,7 @@ from kgzsl._util.traversal import grouped
 from kgzsl.sources import traits
 from kgzsl.sources.attributes import benchmarks
 from kgzsl.sources.attributes.dialect import benchmark_wording, class_words
-from kgzsl.sources.attributes.download import download, is_url, public
+from kgzsl.sources.attributes.download import MAX_BYTES, download, is_url, public
 from kgzsl.sources.attributes.facts import AttributeData, Fact, Raw, Subject
 from kgzsl.sources.attributes.graph import read_graph
 from kgzsl.sources.attributes.matching import Matcher, read_labels
@@ -185,6 +185,8 @@ def _read(path: Path, scale: float | None) -> AttributeData:
         path = benchmarks.matrix_in(path) or _only_file(path)
     elif path.name in benchmarks.FILES and path.name != benchmarks.SPLITS:
         path = benchmarks.matrix_in(path.parent) or path
+    if path.stat().st_size > MAX_BYTES:
+        raise KgzslError(f"{path} has more than {MAX_BYTES:,} bytes. Keep the rows that you need.")
     if path.name in benchmarks.MATRICES or path.suffix.lower() == ".mat":
         return benchmarks.read_benchmark(path, scale)
     return read_graph(path) if path.suffix.lower() == ".json" else read_table(path, scale)

@@ -15,13 +15,19 @@ from kgzsl.sources.attributes.scales import needs_no_scale
 
 _Column = tuple[list[Subject], list[str]]  # whose each cell is, and its text
 
+MAX_FILLED = 4_000_000  # cells
 _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 _LONG_ROLES = ("attribute", "relation", "value", "strength")
 
 
 def read_table(path: Path, scale: float | None = None) -> AttributeData:
     """The facts of a CSV, TSV or xlsx file. `scale` is the full strength, if the user gave it."""
-    header, rows = locate(path, read_rows(path))
+    rows = read_rows(path)
+    if sum(len(row) - row.count("") for row in rows) > MAX_FILLED:
+        raise KgzslError(
+            f"{path} has more than {MAX_FILLED:,} filled cells. Keep the attributes that you need."
+        )
+    header, rows = locate(path, rows)
     reading = AttributeData(path)
     if rows and _is_summary(last := [cell for cell in rows[-1] if not is_blank(cell)]):
         reading.notes.append(f"Ignored the last row, {last[0]}.")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kgzsl._util.errors import some
+from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.garbage import seldom_collecting
 from kgzsl._util.paths import StrPath
 from kgzsl._util.traversal import grouped
@@ -33,6 +33,8 @@ from kgzsl.sources.taxonomy.reading import read_table
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.syntax import is_vocabulary
 from kgzsl.store.vocab import OWL, RDF, RDFS, SKOS, english, wordnet_node
+
+MAX_CLASSES = 300_000  # which take about 3 GB to load
 
 
 class Taxonomy(NamedTuple):
@@ -103,6 +105,11 @@ def read_taxonomy(
     namesakes = set_namesakes_apart(entries)
     if roots:
         entries = under(roots, path, entries)
+    if len(entries) > MAX_CLASSES:
+        raise KgzslError(
+            f"{path} gives {len(entries):,} classes, and the limit is {MAX_CLASSES:,}. "
+            "Choose a part with --root."
+        )
     kept = set(entries.values())
     if shown := [entry.label for entry in namesakes if entry in kept]:
         notes.append(f"These namesakes are different classes, and got a bracket: {some(shown, 6)}")

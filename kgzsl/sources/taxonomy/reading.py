@@ -12,7 +12,8 @@ from kgzsl.sources.taxonomy.lists import headerless_table, list_table
 from kgzsl.sources.taxonomy.table import ROLES, Table, heading_key, is_heading
 from kgzsl.store.class_lists import is_list_heading
 
-MAX_FILE = 2**29  # bytes; a table is held in memory while it loads
+MAX_FILE = 2**27  # bytes; a table is held in memory while it loads
+MAX_LINES = 2_000_000
 _TITLE_ROWS = 100  # the most that may stand above the header
 # The headings of a single column. Others, such as `key` and `title`, could as well be classes.
 _ALONE = {"path", "category", "species", *ROLES["scientific_name"], *ROLES["common_name"]}
@@ -63,6 +64,8 @@ def _check_file(path: Path) -> None:
             raise KgzslError(f"{path} is {what}.")
     if path.is_file() and path.stat().st_size > MAX_FILE:
         raise KgzslError(f"{path} has more than {MAX_FILE:,} bytes. Keep the rows that you need.")
+    if path.is_file() and not is_json(path) and path.read_bytes().count(b"\n") > MAX_LINES:
+        raise KgzslError(f"{path} has more than {MAX_LINES:,} lines. Keep the rows that you need.")
 
 
 def _header(rows: list[Row], named: set[str]) -> int | None:
