@@ -95,7 +95,7 @@ def read_rows(path: StrPath) -> list[Row]:
     rows = _sheet_rows(path) if is_sheet(path) else _text_rows(path)
     shared = lru_cache(2**16)(clean)  # a cell that is repeated is then held once
     stripped = (list(map(shared, row)) for row in rows)
-    filled = (row for row in stripped if any(row) and not row[0].startswith("```"))
+    filled = (row for row in stripped if any(row) and not _is_markdown(row))
     rows = list(dropwhile(_is_marked, filled))
     width = max((len(row) for row in rows if not _is_marked(row)), default=0)
 
@@ -166,6 +166,11 @@ def limit_unpacked(archive: StrPath, limit: int, fix: str) -> None:
     with ZipFile(archive) as members:  # which never unpacks more than a member declares
         if sum(member.file_size for member in members.infolist()) > limit:
             raise KgzslError(f"{archive} unpacks to more than {limit:,} bytes. {fix}")
+
+
+def _is_markdown(row: Row) -> bool:
+    """A fence, or the rule below a header."""
+    return row[0].startswith("```") or all(re.fullmatch("(:?-{3,}:?)?", cell) for cell in row)
 
 
 def _is_marked(row: Row) -> bool:

@@ -73,6 +73,9 @@ def facts(store, name):
         "/bird/duck/teal\n/bird/goose",
         "bird\n  duck\n    teal\n  goose",
         "- bird\n\t- duck\n\t\t- teal\n\t- goose",
+        "bird:\n- duck\n  - teal\n- goose",
+        "| name | parent |\n|---|---|\n| bird | |\n| duck | bird |\n|goose|bird|\n|teal|duck|",
+        "bird 0\nbird/duck 1\nbird/duck/teal 2\nbird/goose 3",
         "bird,,\n,duck,\n,,teal\n,goose,",
         "7,bird,,\n8,bird,duck,\n5,bird,duck,teal\n9,bird,goose,",
         {"name": "bird", "children": [{"name": "duck", "children": ["teal"]}, {"name": "goose"}]},
@@ -104,6 +107,11 @@ def test_every_form_gives_the_same_hierarchy(file, content):
     [
         "family,genus,species\nAnatidae,Anas,Anas crecca",
         "Species,Genus,Family\ncrecca,Anas,Anatidae\nNA,Anas,Anatidae",
+        'family,genus,species\nAnatidae,Anas,"Anas crecca Linnaeus, 1758"',
+        "class_name,family,genus\nAnas crecca,Anatidae,Anas",
+        "family,genus,species,taxonRank,scientificName,taxonKey\n"
+        "Anatidae,Anas,Anas crecca,SPECIES,Anas crecca L.,8\n"
+        "Anatidae,Anas,Anas crecca,SPECIES,Nettion crecca (L.),9",
         "dwc:family,dwc:genus,dwc:specificEpithet\nAnatidae,Anas,crecca",
         "taxon_family_name,taxon_genus_name,scientific_name\nAnatidae,Anas,Anas crecca",
         'scientificName,higherClassification\n"Anas crecca Linnaeus, 1758",Anatidae | Anas',
@@ -255,6 +263,14 @@ def test_a_gap_in_the_ranks_makes_no_namesake(file):
     assert tree(file(text))["Anser"] == tree(file(text))["Anas"] == ["Anatidae"]
 
 
+def test_a_lone_blank_repeats_nothing(file):
+    assert tree(file("name,family\nteal,Anatidae\nrook,"))["rook"] == []
+
+
+def test_a_class_may_be_called_as_a_list_of_records_is(file):
+    assert tree(file({"birds": ["emu"], "items": ["cup"]}))["cup"] == ["items"]
+
+
 names = st.sampled_from(["a", "b", "a b", "a (b)", "1", "2"])
 
 
@@ -352,6 +368,7 @@ def test_quotes_keep_a_comma_in_a_class_list(file):
         ({"name": "teal", "traits": [{"name": "small"}]}, "--children traits"),
         ([{"Titel": "teal"}], "which column .* Titel"),
         ([], "no classes"),
+        ({"teal": ["has a green patch on its wing"]}, "Cannot tell what .* is to 'teal'"),
         ("1/2 in nut\n1/4 in nut", "whether '1/2 in nut' .* is a path or a name"),
         ("name,parent\nGarden,\nGarden > Pots,Tubs", "a path or a name"),
         ("category,Art\nbird,duck\nbird,goose", "which column .* category, Art"),

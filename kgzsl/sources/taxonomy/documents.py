@@ -1,6 +1,7 @@
 """Flatten JSON into a table: lists of records, nested records, and names that map to others."""
 
 from collections.abc import Iterator, Mapping
+from textwrap import shorten
 from typing import Any
 
 from kgzsl._util.errors import KgzslError, some
@@ -17,6 +18,8 @@ from kgzsl.sources.taxonomy.table import (
 )
 
 Record = dict[str, Any]
+
+_LONGEST_NAME = 4  # words, which few names exceed
 
 
 def json_table(path: StrPath, chosen: Mapping[str, str]) -> Table:
@@ -60,7 +63,9 @@ class _Flattener:
         if not isinstance(document, dict) or self._is_record(document):
             return document
         inner = {column_key(k): v for k, v in document.items() if isinstance(v, list | dict) and v}
-        usual = [key for key in [*NESTING["wrappers"], *self._kinds] if key in inner]
+        # Among other lists of names, `items` is a class like them.
+        kinds = [k for k in self._kinds if len(inner) == 1 or self._holds_records(inner.get(k))]
+        usual = [key for key in [*NESTING["wrappers"], *kinds] if key in inner]
         scalars = [value for value in document.values() if _is_scalar(value)]
         if usual or (scalars and len(inner) == 1):
             key = usual[0] if usual else next(iter(inner))
@@ -132,10 +137,10 @@ class _Flattener:
 
     def _keyed(self, key: str, value: Any) -> Record:
         """The record of a name, or of an id, that maps to its kinds or to its facts."""
-        if _is_scalar(value) and _cell(value):
+        if (_is_scalar(value) and _cell(value)) or _are_sentences(value):
             raise KgzslError(
-                f"Cannot tell what {value!r} is to {key!r} in {self._path}. Write records, such as "
-                '{"name": "teal", "parent": "duck", "description": "a small duck"}.'
+                f"Cannot tell what {shorten(repr(value), 80)} is to {key!r} in {self._path}. "
+                'Write records, such as {"name": "teal", "parent": "duck", "description": "small"}.'
             )
         if isinstance(value, dict) and self._is_record(value):
             return {"key": key, **value}
@@ -178,6 +183,12 @@ def _ids_and_names(content: Any) -> list[tuple[str, str]]:
         isinstance(v, list) and len(v) == 2 and OPAQUE_ID.fullmatch(str(v[0])) for v in values
     )
     return [(id, _cell(name)) for id, name in values] if all(is_pair) else []
+
+
+def _are_sentences(value: Any) -> bool:
+    """Such as the lists of what a class looks like, which people write for CLIP."""
+    texts = [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+    return sum(len(text.split()) > _LONGEST_NAME for text in texts) > len(texts) / 2
 
 
 def _is_scalar(value: Any) -> bool:

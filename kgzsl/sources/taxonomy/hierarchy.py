@@ -48,7 +48,7 @@ def entries_of(layout: Layout) -> Entries:
             next(iter(row.entry.synonyms), "") if row.status == "synonym" else row.entry.name
             for row in left_out
         )
-        table.notes.append(f"Left out {len(left_out):,} names that are not accepted: {some(shown)}")
+        table.notes.append(f"Left out the names that are not accepted: {some(shown)}")
     if not entries:
         raise KgzslError(f"{table.path} has no accepted name. Add the rows of those.")
     return entries

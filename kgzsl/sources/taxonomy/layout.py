@@ -199,6 +199,8 @@ class Layout:
             return [heading for heading in headings if are_words(self._columns[heading])]
 
         ranks = worded(self._free(RANKS))
+        if (heading := self._class_column(ranks)) and not self.has("name"):
+            self._roles["name"] = ranks.pop(ranks.index(heading))
         if len(ranks) > 1 and {"kingdom", "order", "family", "genus"} & {*map(heading_key, ranks)}:
             return ranks
         numbered = {h: m for h in self._free() if (m := NUMBERED_LEVEL.fullmatch(heading_key(h)))}
@@ -209,6 +211,16 @@ class Layout:
             return levels
         # Outside biology, a class may be above a group or below it. The broader has fewer names.
         return sorted(levels, key=lambda h: len({*map(identity_key, values(self._columns[h]))}))
+
+    def _class_column(self, ranks: list[str]) -> str | None:
+        """A column `class` that has the classes to tell apart, and is no rank above a family."""
+        keys = {heading_key(heading): heading for heading in ranks}
+        heading, lower = keys.get("class"), keys.get("order", keys.get("family", keys.get("genus")))
+        if not heading or not lower:
+            return None
+        is_finer = len(values(self._columns[heading])) > len(set(self._columns[lower]))
+        is_named_so = column_key(heading) == "classname" and "name" not in column_key(lower)
+        return heading if is_finer or is_named_so else None
 
     def _find_names(self) -> None:
         """Where no column is headed as names, they may be the lowest level, or even the ids."""

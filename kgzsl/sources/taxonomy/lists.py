@@ -55,10 +55,11 @@ def list_table(path: StrPath, outline: Outline, heading: str = "name") -> Table:
         return id_table(path, [leading_wnid(line) or ("", line) for line in lines])
     if pairs := _numbered(path, lines):
         return id_table(path, pairs)
-    indents = [indent for indent, _ in outline]
+    indents = [indent + 2 * bool(_BULLET.match(line)) for indent, line in outline]
     if lines and max(indents) - indents[0] > _STRAY_INDENT:
         note = "Took each indented line as a kind of the line that it stands under."
-        rows = [[f"#{n}", *row] for n, row in enumerate(zip(lines, _above(indents), strict=True))]
+        names = (line.removesuffix(":") for line in lines)
+        rows = [[f"#{n}", *row] for n, row in enumerate(zip(names, _above(indents), strict=True))]
         return Table.of(path, ["nested id", "name", "nested in"], rows, note)
     notes = [f"Took each line as a class, from {lines[0]!r} on."] if lines else []
     return Table(path, {heading: lines}, notes)
@@ -99,19 +100,22 @@ def _numbered(path: StrPath, lines: list[str]) -> list[tuple[str, str]]:
     """The id and the rest of each line, if all start with one, as in `7 - Toys` and `7: Toys`."""
     matches = [_ID_AND_NAME.fullmatch(line) for line in lines]
     pairs = [(match[1], match[2]) for match in matches if match]
-    # A number and a bare space could start a name, as in "2 euro coin", unless they count lines.
-    spaced = [line.partition(" ")[::2] for line in lines]
-    counted = [[str(n + first) for n in range(len(lines))] for first in (0, 1)]
-    if not pairs and [id for id, _ in spaced] in counted:
-        return spaced if len({rest for _, rest in spaced} - {""}) == len(lines) > 2 else []
     if len(pairs) <= len(lines) / 2:
-        return []
+        before = [line.partition(" ")[::2] for line in lines]
+        return _counted(before) or _counted([line.rpartition(" ")[::-2] for line in lines])
     if len(pairs) < len(lines):
         raise KgzslError(
             f"The line {lines[matches.index(None)]!r} of {path} has no id, as the others have. "
             "Give it one or, if it is a title, start it with #."
         )
     return pairs
+
+
+def _counted(pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """A number by a bare space is part of a name, as in "2 euro coin", unless it counts lines."""
+    counts = [[str(first + n) for n in range(len(pairs))] for first in (0, 1)]
+    are_distinct = len({name for _, name in pairs} - {""}) == len(pairs) > 2
+    return pairs if are_distinct and [number for number, _ in pairs] in counts else []
 
 
 def _above(indents: list[int]) -> list[str]:

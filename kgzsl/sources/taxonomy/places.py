@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from itertools import starmap
 
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.traversal import grouped
 from kgzsl.sources.taxonomy.entries import Entries, Entry
 from kgzsl.sources.taxonomy.layout import Layout
 from kgzsl.sources.taxonomy.rows import Row
-from kgzsl.sources.taxonomy.scientific import joined
+from kgzsl.sources.taxonomy.scientific import joined, without_author
 from kgzsl.sources.taxonomy.table import heading_key
 from kgzsl.store.keys import identity_key
 
@@ -21,6 +20,7 @@ _UNPLACED = re.compile(r"incertae sedis|not assigned|unassigned|unranked", re.IG
 def by_place(layout: Layout, rows: Sequence[Row]) -> Entries:
     """One place is one class, unless ids tell two apart. Every level above it is a class too."""
     table, paths = layout.table, _mended(_filled_down(layout, paths_of(layout)))
+    _match_names(layout, rows, paths)
     if _names_species(layout, rows, paths):
         for _, entry, _ in rows:
             entry.common_names, entry.name = (*filter(None, [entry.name]), *entry.common_names), ""
@@ -72,16 +72,19 @@ def paths_of(layout: Layout) -> list[Path]:
         levels["species"] = layout.cells("epithet")
     if "species" in levels and layout.has("lower_epithet") and not has_names:
         levels.setdefault("subspecies", layout.cells("lower_epithet"))
+    if "genus" in levels and "species" in levels:
+        levels["species"] = list(map(_in_genus, levels["genus"], levels["species"]))
     for above, rank in [("genus", "species"), ("species", "subspecies"), ("species", "variety")]:
         if above in levels and rank in levels:
-            levels[rank] = list(starmap(joined, zip(levels[above], levels[rank], strict=True)))
+            levels[rank] = list(map(joined, levels[above], levels[rank]))
     return list(zip(*levels.values(), strict=True))
 
 
 def _filled_down(layout: Layout, paths: list[Path]) -> list[Path]:
     """A sheet with merged cells names each top class once, and leaves the cells below it blank."""
     tops = [path[0] for path in paths if path and path[0]]
-    is_merged = layout.levels and paths[0][0] and len(set(tops)) == len(tops) < len(paths)
+    is_first = layout.levels[:1] == list(layout.table.columns)[:1]
+    is_merged = is_first and paths[0][0] and len(set(tops)) == len(tops) <= len(paths) * 2 / 3
     if not is_merged or not (len(layout.levels) == 1 or any(any(p) and not p[0] for p in paths)):
         return paths
     layout.table.notes.append("Took a blank at the start of a row to repeat the cell above it.")
@@ -114,6 +117,22 @@ def _mended(paths: list[Path]) -> list[Path]:
 
 def _fits(gappy: Path, full: Path) -> bool:
     return all(name in ("", other) for name, other in zip(gappy, full, strict=True))
+
+
+def _match_names(layout: Layout, rows: Sequence[Row], paths: list[Path]) -> None:
+    """A row's name may have an author or, as in GBIF's sightings, be a synonym of its species."""
+    ranks = list(map(heading_key, layout.levels))
+    for number, entry, _ in rows if "genus" in ranks else ():
+        taxa = dict(zip(ranks, paths[number], strict=False))
+        name = _in_genus(taxa["genus"], entry.name)
+        entry.codes += (entry.name,) if name != entry.name else ()
+        entry.name, accepted = name, taxa.get(entry.rank.lower())
+        if accepted and name and name != accepted and layout.has("scientific_name"):
+            entry.name, entry.id, entry.synonyms = accepted, "", (name, *entry.synonyms)
+
+
+def _in_genus(genus: str, name: str) -> str:
+    return without_author(name) if genus and name.startswith(f"{genus} ") else name
 
 
 def _names_species(layout: Layout, rows: Sequence[Row], paths: list[Path]) -> bool:
