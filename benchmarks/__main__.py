@@ -18,7 +18,7 @@ import psutil
 
 from benchmarks import rows
 from benchmarks.bench import Bench, SkippedError
-from benchmarks.limits import limits
+from benchmarks.limits import attributes, limits
 from benchmarks.measure import GB
 from benchmarks.scale import scale
 from benchmarks.serving import serve
@@ -35,7 +35,7 @@ ROWS = {
             rows.accuracy,
             rows.wordnet,
         ],
-        *[rows.explain, rows.cold, rows.dbpedia, serve, scale, limits],
+        *[rows.explain, rows.cold, rows.dbpedia, serve, scale, attributes, limits],
     ]
 }
 _ON_GPU = ["default", "epochs", "photos-12mp"]
