@@ -74,6 +74,10 @@ class Content:
     def _explanation(self, explanation: Explanation) -> Json:
         return {
             **self._family(explanation.ref, explanation.imscs),
+            "lookAlikes": [
+                {"class": self._number(each.ref), "similarity": each.similarity}
+                for each in explanation.look_alikes
+            ],
             "sentences": [self._citations.sentence(each) for each in explanation.sentences],
         }
 

@@ -11,7 +11,11 @@ const refusal = (error) => missing("This cannot be shown", html("p", { class: "p
 // The other options are the list's.
 export function browser({ name, open, home, ...options }) {
   const detail = article();
-  const list = searchList({ name, ...options, onenter: (link) => (detail.focus({ preventScroll: true }), link.click()) });
+  const onenter = (link) => {
+    detail.focus({ preventScroll: true });
+    link.click();
+  };
+  const list = searchList({ name, onenter, ...options });
   const element = html("div", { class: "browser" }, list.element, detail);
   const back = () => html("a", { class: "back", href: addressOf(name) }, `← All ${name}`);
   let chosen, latest;

@@ -2,7 +2,8 @@
 
 import { sentence } from "./citations.js";
 import { html, note, section } from "./dom.js";
-import { nameOf, toneOf } from "./names.js";
+import { fixed } from "./figures.js";
+import { classLink, nameOf, toneOf } from "./names.js";
 import { familyTree } from "./trees.js";
 
 const TERMS = {
@@ -25,8 +26,30 @@ export function classHeading(each) {
   ];
 }
 
+// A caveat or advice belongs to what came before it.
+function byTopic(sentences) {
+  const [looks, contrasts, model] = [[], [], []];
+  let topic = looks;
+  for (const each of sentences) {
+    topic = { looks, "look-alike": contrasts, contrast: contrasts, caveat: topic, advice: topic }[each.kind] ?? model;
+    topic.push(sentence(each));
+  }
+  return { looks, contrasts, model };
+}
+
+function lookAlikes(others) {
+  const link = ({ class: other, similarity }) =>
+    html("li", {}, classLink(other), similarity !== null && html("small", {}, ` similarity ${fixed(similarity)}`));
+  return html("ul", { class: "look-alikes" }, others.map(link));
+}
+
 // Where the page shows its ancestors, a class with no IMSCs needs no tree.
-export const explanationView = (explanation, { showsAncestors = false } = {}) => [
-  section("How it is recognised", explanation.sentences.map(sentence)),
-  (explanation.imscs.length > 0 || !showsAncestors) && section("Where it stands", familyTree(explanation)),
-];
+export function explanationView(explanation, { showsAncestors = false } = {}) {
+  const { looks, contrasts, model } = byTopic(explanation.sentences);
+  return [
+    looks.length > 0 && section("What to look for", looks),
+    contrasts.length + explanation.lookAlikes.length > 0 && section("Look-alikes", lookAlikes(explanation.lookAlikes), contrasts),
+    model.length > 0 && section("How it is recognised", model),
+    (explanation.imscs.length > 0 || !showsAncestors) && section("Where it stands", familyTree(explanation)),
+  ];
+}

@@ -25,7 +25,9 @@ export function searchList({ name, find, entry, onenter }) {
     rows = new Map(keyed.map(([content, item]) => [content, rows.get(content) ?? row(item)]));
     const wanted = new Set(rows.values());
     for (const old of [...list.children]) if (!wanted.has(old)) old.remove();
-    [...wanted].forEach((each, position) => each === list.children[position] || list.insertBefore(each, list.children[position]));
+    for (const [position, each] of [...wanted].entries()) {
+      if (each !== list.children[position]) list.insertBefore(each, list.children[position]);
+    }
     mark();
     if (focused) links().find((link) => link.hash === focused)?.focus({ preventScroll: true });
   }
@@ -40,12 +42,14 @@ export function searchList({ name, find, entry, onenter }) {
 
   function refresh(wanted = count) {
     count = wanted;
-    const asked = (latest = Promise.resolve(find(input.value, count)).then(({ items, total, summary }) => {
+    const show = ({ items, total, summary }) => {
       if (asked !== latest) return;
       redraw(status, summary);
       draw(items);
       more.hidden = items.length >= total;
-    }));
+    };
+    const failed = (error) => ({ items: [], total: 0, summary: error.message });
+    const asked = (latest = Promise.resolve(find(input.value, count)).catch(failed).then(show));
     return asked;
   }
 

@@ -13,6 +13,9 @@ export function go(address) {
   location.hash = address;
 }
 
+// Show the present address anew.
+export const reroute = () => dispatchEvent(new Event("hashchange"));
+
 function parse(address) {
   const [name, ...rest] = address.slice(1).split("/");
   try {

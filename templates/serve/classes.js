@@ -18,9 +18,15 @@ const named = (each) => ({ ...each, id: each.class });
 const link = (each) => classLink(named(each));
 const items = (kind, ...rows) => html("ul", { class: kind }, rows.flat().map((each) => html("li", {}, each)));
 
+// With no search: the top classes, and the kinds of a lone one.
 async function find(search, count) {
-  const { classes, total } = await get("api/classes", { search, limit: Math.min(count, MOST) });
-  const summary = search ? counted(total, "match", "es") : `The top of ${counted(store.status.classes, "class", "es")}`;
+  const limit = Math.min(count, MOST);
+  let { classes, total } = await get("api/classes", { search, limit });
+  if (!search && total === 1) {
+    const below = await get("api/classes", { parent: classes[0].class, limit });
+    [classes, total] = [[...classes, ...below.classes], 1 + below.total];
+  }
+  const summary = search ? counted(total, "match", "es") : `The broadest of ${counted(store.status.classes, "class", "es")}`;
   return { items: classes.map(named), total: Math.min(total, MOST), summary };
 }
 

@@ -2,7 +2,7 @@
 
 import { html, note, redraw } from "../components/dom.js";
 import { counted } from "../components/figures.js";
-import { article } from "../components/router.js";
+import { article, reroute } from "../components/router.js";
 import { action, fileButton, row } from "./controls.js";
 import { store } from "./store.js";
 
@@ -37,10 +37,9 @@ function nextStep() {
 // `make()` is called once `isPossible()` holds, and gives the section.
 export function once(isPossible, make) {
   const element = html("div");
-  let section, id;
+  let section;
 
-  async function show(wanted) {
-    id = wanted;
+  async function show(id) {
     if (!isPossible()) {
       redraw(element, article(nextStep()));
       return "Set up";
@@ -50,6 +49,7 @@ export function once(isPossible, make) {
     return section.show(id);
   }
 
-  store.written.listen(() => element.isConnected && !(isPossible() && section?.element.isConnected) && show(id));
+  const isInUse = () => isPossible() && section?.element.isConnected;
+  store.written.listen(() => element.isConnected && !isInUse() && reroute());
   return { element, show };
 }

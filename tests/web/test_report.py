@@ -50,7 +50,7 @@ def test_a_class_shows_its_weights_and_a_sentence_opens_onto_its_triples(felines
         assert triple.locator(".source").all_inner_texts() == ["wordnet"]
         sentence.get_by_text("With IRIs").click()
         quads = parse(sentence.locator("pre").inner_text(), RdfFormat.N_QUADS)
-        assert {quad.triple for quad in quads} == set(serval.evidence[0].triples)
+        assert {quad.triple for quad in quads} == set(kinship.triples)
 
         page.locator(".drawing").get_by_role("link", name=serval.imscs[0].ref.label).first.click()
         expect(page.locator("h1")).to_have_text(serval.imscs[0].ref.label)
@@ -239,3 +239,14 @@ def test_a_run_from_prompts_shows_its_answers_and_classes(shapes_master, shapes_
         page.keyboard.press("Enter")
         expect(page.locator("h1")).to_have_text("green circle")
         expect(page.locator(".sentence").first).to_be_visible()
+
+
+def test_a_class_shows_its_looks_and_its_look_alikes(shapes_master, visit):
+    (circle,) = explanations = kgzsl.explain(shapes_master, "green circle")
+    looks = next(sentence for sentence in circle.sentences if sentence.kind == "looks")
+    with visit(kgzsl.Report(shapes_master, explanations).html) as page:
+        expect(page.locator("section", has_text="What to look for")).to_contain_text(looks.text)
+        links = page.locator(".look-alikes a")
+        expect(links).to_have_text([each.ref.label for each in circle.look_alikes])
+        links.first.click()
+        expect(page.locator("h1")).to_have_text(circle.look_alikes[0].ref.label)

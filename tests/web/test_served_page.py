@@ -129,22 +129,27 @@ def test_answers_appear_before_the_last_photo_is_sent(shapes, served, pictures):
         expect(page.locator("aside li")).to_have_count(5)
 
 
-def test_photos_can_be_dropped_and_pasted_and_their_names_stay_text(shapes, served, pictures):
-    give = """([kind, name, bytes]) => {
-      const files = new DataTransfer();
-      files.items.add(new File([new Uint8Array(bytes)], name, { type: "image/png" }));
-      const options = { dataTransfer: files, clipboardData: files, bubbles: true };
-      const Event = kind === "drop" ? DragEvent : ClipboardEvent;
-      document.body.dispatchEvent(new Event(kind, options));
+def test_a_folder_can_be_dropped_and_a_photo_pasted_and_names_stay_text(shapes, served, pictures):
+    paste = """(bytes) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.items.add(new File([new Uint8Array(bytes)], "image.png"));
+      document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
     }"""
-    first, second = pictures("red circle", "blue square")
-    name = "<img src=x id=injected> & co.png"
+    dropped, pasted = pictures("red circle", "blue square")
+    name, content = "<img src=x id=injected> & co.png", pasted.read_bytes()
+    dropped.rename(dropped.with_name(name))
+    pasted.unlink()
     with served(shapes, "#query") as page:
-        page.evaluate(give, ["drop", name, list(first.read_bytes())])
-        page.evaluate(give, ["paste", "image.png", list(second.read_bytes())])
-        expect(page.locator("aside .words > small")).to_have_text([name, "image.png"])
+        chromium = page.context.new_cdp_session(page)
+        data = {"items": [], "files": [str(dropped.parent)], "dragOperationsMask": 1}
+        for step in ["dragEnter", "dragOver", "drop"]:
+            chromium.send("Input.dispatchDragEvent", {"type": step, "x": 9, "y": 9, "data": data})
+        names = page.locator("aside .words > small")
+        expect(names).to_have_text([f"album/{name}"])
+        page.evaluate(paste, list(content))
+        expect(names).to_have_text([f"album/{name}", "image.png"])
         page.locator("aside li a").first.click()
-        expect(page.locator(".hero > figure")).to_have_text(name)
+        expect(page.locator(".hero > figure")).to_have_text(f"album/{name}")
         assert page.locator("#injected").count() == 0
 
 
@@ -156,7 +161,7 @@ def test_a_photo_opens_onto_its_reasons(shapes, served, pictures):
         with page.expect_response("**/views/photos/*") as view:
             page.locator("aside li a").click()
         traits = view.value.json()["photos"][0]["reasons"]["traits"]
-        expect(page.locator("h1")).to_contain_text("guess among 13 classes")
+        expect(page.locator("article h1")).to_contain_text("guess among 13 classes")
         expect(page).to_have_title(f"{path.name} · kgzsl")
         expect(page.locator(".probabilities")).to_contain_text("red circle")
         expect(page.locator(".checked")).to_contain_text("a round shape")
@@ -199,7 +204,7 @@ def test_a_correction_teaches_the_others_and_can_be_undone(shapes, served, pictu
         expect(answers).to_have_text(before := ["blue square", "red circle", "red circle"])
         page.locator("aside li a").last.click()
         pick(page, "Another class", "wug")
-        expect(page.locator("h1")).to_have_text("Confirmed by you wug")
+        expect(page.locator("article h1")).to_have_text("Confirmed by you wug")
         expect(answers).to_have_text(["blue square", "wug", "wug"])
         expect(page.locator(".toast")).to_contain_text("1 other answer changed")
         assert [each.source.ref.label for each in stored_examples(shapes)] == ["wug"]
@@ -303,6 +308,7 @@ def test_an_empty_store_leads_to_a_run_and_the_page_follows_other_writers(
         expect(button(page, "Train")).to_be_visible()
         kgzsl.train(store, backbone=SMALL, device="cpu")
         expect(page.locator("h1")).to_have_text("Drop photos here")
+        expect(page).to_have_title("Photos · kgzsl")
 
 
 def test_a_read_only_page_offers_no_change(shapes, served, pictures):
