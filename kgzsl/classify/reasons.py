@@ -1,13 +1,15 @@
 """Explain photos: what was checked in each, what made its score, and what is only known."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import torch
 from PIL import Image
+from pyoxigraph import NamedNode
 from torch import Tensor
 
 from kgzsl._util.errors import KgzslError
@@ -30,6 +32,7 @@ from kgzsl.encoders.batches import View
 from kgzsl.explain.explainer import Explainer
 from kgzsl.explain.explanation import Sentence
 from kgzsl.explain.finding import cite
+from kgzsl.explain.roles import stems
 from kgzsl.explain.visible import VisibleTrait
 from kgzsl.explain.wording import Templates
 from kgzsl.store import ClassRef, Run
@@ -67,7 +70,7 @@ class Reasoner:
         self, predictions: Sequence[Prediction], features: Tensor, views: Sequence[View | None]
     ) -> Iterator[Prediction]:
         """The predictions with their reasons. Saved features have no view."""
-        refs = dict.fromkeys(each.ref for one in predictions for each in self._contenders(one))
+        refs = dict.fromkeys(each.ref for one in predictions for each in _contenders(one))
         self._checker.prepare(trait for ref in refs for trait in self._traits(ref))
         for prediction, row, view in zip(predictions, features, views, strict=True):
             yield replace(prediction, reasons=self._reasons(prediction, row, view))
@@ -91,11 +94,6 @@ class Reasoner:
             resembles=resembles,
         )
 
-    def _contenders(self, prediction: Prediction) -> list[Answer | Guess]:
-        """The answer and the two best guesses, each class once."""
-        every = [prediction.answer, prediction.guesses[0], prediction.runner_up]
-        return list({one.ref: one for one in every if one and one.ref.node != ANYTHING}.values())
-
     def _traits(self, ref: ClassRef) -> list[VisibleTrait]:
         return self._explainer.visible.of(ref.node)[:_MOST_TRAITS]
 
@@ -105,40 +103,47 @@ class Reasoner:
     def _observe(
         self, prediction: Prediction, features: Tensor, cells: Tensor | None
     ) -> list[Observation]:
-        holders: dict[str, list[Answer | Guess]] = {}
-        traits: dict[str, VisibleTrait] = {}
-        for contender in self._contenders(prediction):
+        """A trait that several contenders have is checked once, under the first of them."""
+        first: dict[Hashable, tuple[VisibleTrait, ClassRef]] = {}
+        holders: dict[Hashable, set[NamedNode]] = defaultdict(set)
+        for contender in _contenders(prediction):
             for trait in self._traits(contender.ref):
-                traits.setdefault(key := trait.text.casefold(), trait)
-                others = holders.setdefault(key, [])
-                if not any(self._is_under(contender, other) for other in others):
-                    others.append(contender)
+                key = (not trait.is_attribute and stems(trait.text)) or trait.text.casefold()
+                first.setdefault(key, (trait, contender.ref))
+                holders[key] |= {contender.ref.node, trait.owner.node}
         likelihoods = {
-            trait: sum(holder.probability for holder in holders[key]) if prediction.answer else 0.0
-            for key, trait in traits.items()
+            trait: self._likelihood(prediction, holders[key]) for key, (trait, _) in first.items()
         }
         checks = self._checker.check(features, cells, likelihoods)
         return [
-            Observation(
-                trait.text, holders[key][0].ref, check.verdict, check.score,
-                trait.triples, trait.wording, check.heat,
-            )
-            for (key, trait), check in zip(traits.items(), checks, strict=True)
-        ]  # fmt: skip
+            Observation(t.text, ref, check.verdict, check.score, t.triples, t.wording, check.heat)
+            for (t, ref), check in zip(first.values(), checks, strict=True)
+        ]
+
+    def _likelihood(self, prediction: Prediction, nodes: set[NamedNode]) -> float:
+        """That the photo is of one of these classes."""
+        if not prediction.answer:
+            return 0.0
+        known = prediction.probabilities | {
+            each.ref.node: each.probability for each in _contenders(prediction)
+        }
+        nodes = nodes & known.keys()
+        broadest = (n for n in nodes if nodes & self._hierarchy.above([n]) == {n})
+        return max([sum(known[n] for n in broadest), *(known[n] for n in nodes)])
 
     def _summary(self, prediction: Prediction, resembles: list[str]) -> Iterator[Sentence]:
-        answer, guesses = prediction.answer, [prediction.guesses[0], prediction.runner_up]
-        others = [g for g in guesses if g and not (answer and g.ref == answer.ref)]
+        answer, guesses = prediction.answer, _likeliest(prediction)
+        others = [guess for guess in guesses if not answer or guess.ref != answer.ref]
         if answer and not answer.is_broad:
             others = [guess for guess in others if not self._is_under(guess, answer)]
-        refs = [each.ref for each in self._contenders(prediction)]
+        refs = [each.ref for each in _contenders(prediction)]
         slots = {"answer": answer, "others": others, "resembles": resembles, "percent": percent}
         yield Sentence("lead", self._word("photo-answer", refs, **slots), ())
-        if answer and answer.is_broad and prediction.runner_up:
-            yield self._settling(prediction.guesses[0].ref, prediction.runner_up.ref)
+        if answer and answer.is_broad and len(guesses) == 2:
+            yield self._settling(*(guess.ref for guess in guesses))
 
     def _settling(self, first: ClassRef, second: ClassRef) -> Sentence:
-        """What to look for, to tell the two best guesses apart."""
+        """What to look for, to tell two classes apart."""
         visible = self._explainer.visible
         marks = {}
         for own, other in [(first, second), (second, first)]:
@@ -150,7 +155,7 @@ class Reasoner:
         return Sentence("contrast" if cited else "caveat", text, cited)
 
     def _checked(self, prediction: Prediction, observations: list[Observation]) -> Sentence:
-        refs = [each.ref for each in self._contenders(prediction)]
+        refs = [each.ref for each in _contenders(prediction)]
         asked = observations if self._checker.reads_text else []
         slots = {"observations": asked, "reads_text": self._checker.reads_text}
         text = self._word("photo-traits", refs, backbone=self._run.backbone, **slots)
@@ -196,6 +201,20 @@ class Reasoner:
     def _word(self, name: str, refs: Sequence[ClassRef], **slots: Any) -> str:
         nouns = self._explainer.nouns.distinct(list(dict.fromkeys(refs)))
         return self._explainer.templates.sentence(name, nouns=nouns, **slots)
+
+
+def _likeliest(prediction: Prediction) -> list[Guess]:
+    """Two guesses. Among many classes, the likeliest need not have the best scores."""
+    answer = prediction.answer
+    found = [prediction.guesses[0], prediction.runner_up, answer.perhaps if answer else None]
+    guesses = list(dict.fromkeys(guess for guess in found if guess))
+    return sorted(guesses, key=lambda guess: -guess.probability)[:2] if answer else guesses
+
+
+def _contenders(prediction: Prediction) -> list[Answer | Guess]:
+    """The answer and the likeliest guesses, each class once."""
+    every = [prediction.answer, *_likeliest(prediction)]
+    return list({one.ref: one for one in every if one and one.ref.node != ANYTHING}.values())
 
 
 def _jpeg(view: View) -> bytes:

@@ -19,7 +19,7 @@ from torch.nn.functional import normalize
 from kgzsl.classify.results import NOT_SEEN, SEEN, UNCLEAR, Heat, as_heat
 from kgzsl.encoders.backbones import reads_text
 from kgzsl.encoders.texts import embed_prompts
-from kgzsl.explain.roles import is_in
+from kgzsl.explain.roles import borne, is_in
 from kgzsl.explain.visible import VisibleTrait
 from kgzsl.explain.wording import Templates
 from kgzsl.learn.methods.blend.nouns import noun_prompts
@@ -34,6 +34,7 @@ _MARKING_BELOW = (-0.3, -0.45, -0.6)  # a colour against the others, or a patter
 _MARKING_ABOVE = 0.5
 _USUAL_MARKING = 0.75  # a clearer one adds to a trait's score, and a fainter one takes from it
 _PEAK_SHARE, _PEAK_SAY = 0.015, 0.33  # how many of the cells are the best, and their say
+_FOR_PROSE = 0.4  # less is asked of a phrase out of prose, which fits any photo less than a label
 _FOR_FORM = 0.5  # more is asked of "a long bill", which any bill fits nearly as well
 
 _PLAIN, _PATTERNS = "plain", ("spotted", "striped")
@@ -48,6 +49,7 @@ class Question:
     markings: frozenset[str]  # the colours and patterns that it names, each checked by itself too
     is_choice: bool  # whether one of those is enough, as in "grey or brown"
     names_form: bool  # whether it names a size or a shape
+    is_prose: bool  # whether it is neither an attribute nor a piece of a caption
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,8 @@ class TraitChecker:
         is_form = (is_in("size", word) or is_in("shape", word) for word in words)
         names_form = trait.kind != "scene" and any(is_form)
         prompt = self._prompt(phrase, trait.is_adjective)
-        return Question(prompt, markings, "or" in words, names_form)
+        is_prose = trait.kind != "scene" and not trait.is_attribute
+        return Question(prompt, markings, "or" in words, names_form, is_prose)
 
     def _markings(self, features: Tensor) -> dict[str, float]:
         """How far each colour and pattern stands out in a photo.
@@ -162,16 +165,19 @@ def _peaks(fits: Tensor) -> Tensor:
 
 
 def _can_tell(trait: VisibleTrait, words: set[str], markings: frozenset[str]) -> bool:
-    """The model reads "no stripes" as stripes. Of adjectives, it tells colours and patterns."""
+    """The model reads "no stripes" as stripes. Of adjectives, it tells colours and patterns, and
+    those that name a part, as "horned" does.
+    """
     if trait.kind in ("inside", "size") or not words.isdisjoint(["no", "not", "non", "without"]):
         return False
-    return not trait.is_adjective or bool(markings - _NEUTRAL)
+    return not trait.is_adjective or bool(markings - _NEUTRAL) or any(map(borne, words))
 
 
 def _verdict(asked: Question, score: float, markings: dict[str, float], likelihood: float) -> str:
     def bar(bars: Sequence[float]) -> float:
         return float(np.interp(likelihood, _LIKELIHOODS, bars))
 
+    score += _FOR_PROSE if asked.is_prose else 0
     named = [markings[name] for name in asked.markings] or [_USUAL_MARKING]
     marking = max(named) if asked.is_choice else min(named)
     evidence = score + (marking - _USUAL_MARKING) - (_FOR_FORM if asked.names_form else 0)
