@@ -4,7 +4,10 @@ import { html, redraw } from "./dom.js";
 import { searchList } from "./list.js";
 import { addressOf, article, inPlace } from "./router.js";
 
-export const missing = (heading, ...advice) => ({ title: "Not found", content: [html("h1", {}, heading), advice] });
+export const missing = (heading, ...advice) => ({
+  title: "Not found",
+  content: [html("h1", {}, heading), advice],
+});
 const refusal = (error) => missing("This cannot be shown", html("p", { class: "prose" }, error.message));
 
 // `open(id)` gives the { title, content } of an item, now or later, and `home()` what stands there with none chosen.
@@ -39,14 +42,19 @@ export function browser({ name, open, home, ...options }) {
     detail.ariaBusy = "true";
     const [title] = await Promise.all([draw(), list.choose(id && addressOf(name, id))]);
     // Focus that went with the old view moves to the new one.
-    if (wasChosen !== undefined && (document.activeElement === document.body || !document.activeElement.offsetParent)) {
+    if (
+      wasChosen !== undefined &&
+      (document.activeElement === document.body || !document.activeElement.offsetParent)
+    ) {
       const entry = !id && wasChosen && list.element.querySelector(`a[href="${addressOf(name, wasChosen)}"]`);
       (entry || detail).focus({ preventScroll: true });
     }
     return title;
   }
 
-  return { element, list, show, refresh: () => Promise.all([list.refresh(), draw(inPlace)]) };
+  // Off the page, the item is drawn when it is next shown.
+  const refresh = () => Promise.all([list.refresh(), element.isConnected && draw(inPlace)]);
+  return { element, list, show, refresh };
 }
 
 // A list's usual entry.

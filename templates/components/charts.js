@@ -17,17 +17,26 @@ export function bars(rows, full = 0) {
   const low = Math.min(0, ...ends);
   const span = Math.max(full, ...ends) - low || 1;
   const line = ({ name, from = 0, to, text, tone = "seen" }) =>
-    html("tr", {},
+    html(
+      "tr",
+      {},
       html("th", { scope: "row" }, name),
       html("td", {}, bar((from - low) / span, (to - low) / span, tone)),
-      html("td", { class: "figure" }, text));
+      html("td", { class: "figure" }, text),
+    );
   return html("table", { class: "bars" }, html("tbody", {}, rows.map(line)));
 }
 
 // Each { name, amount, tone } laid end to end, so that they visibly add up to their total.
 export function waterfall(parts, total) {
   let sum = 0;
-  const steps = parts.map(({ name, amount, tone }) => ({ name, from: sum, to: (sum += amount), text: signed(amount), tone }));
+  const steps = parts.map(({ name, amount, tone }) => ({
+    name,
+    from: sum,
+    to: (sum += amount),
+    text: signed(amount),
+    tone,
+  }));
   const chart = bars([...steps, { name: total, to: sum, text: fixed(sum), tone: "total" }]);
   chart.classList.add("sum");
   return chart;

@@ -8,16 +8,25 @@ import { familyTree } from "./trees.js";
 
 const TERMS = {
   "Seen class": "One that the run has photos of.",
-  "Unseen class": "One that it has no photos of, and recognises from what the knowledge graph says.",
+  "Unseen class": "One that it has no photos of, and knows from the graph.",
   IMSC: "An impressive seen class: a seen class that an unseen one is recognised from, as a zebra might be from the horse and the tiger.",
 };
 
 export const glossary = () =>
-  html("dl", { class: "glossary" },
-    Object.entries(TERMS).map(([term, meaning]) => html("div", {}, html("dt", {}, term), html("dd", {}, meaning))));
+  html(
+    "dl",
+    { class: "glossary" },
+    Object.entries(TERMS).map(([term, meaning]) =>
+      html("div", {}, html("dt", {}, term), html("dd", {}, meaning)),
+    ),
+  );
 
 export function classHeading(each) {
-  const role = each.seen ? "Seen class: learned from photos" : each.unseen ? "Unseen class: known without photos" : "Class";
+  const role = each.seen
+    ? "Seen class: learned from photos"
+    : each.unseen
+      ? "Unseen class: known without photos"
+      : "Class";
   return [
     html("p", { class: `kicker ${toneOf(each)}` }, role),
     html("h1", {}, nameOf(each)),
@@ -31,7 +40,9 @@ function byTopic(sentences) {
   const [looks, contrasts, model] = [[], [], []];
   let topic = looks;
   for (const each of sentences) {
-    topic = { looks, "look-alike": contrasts, contrast: contrasts, caveat: topic, advice: topic }[each.kind] ?? model;
+    topic =
+      { looks, "look-alike": contrasts, contrast: contrasts, caveat: topic, advice: topic }[each.kind] ??
+      model;
     topic.push(sentence(each));
   }
   return { looks, contrasts, model };
@@ -39,7 +50,12 @@ function byTopic(sentences) {
 
 function lookAlikes(others) {
   const link = ({ class: other, similarity }) =>
-    html("li", {}, classLink(other), similarity !== null && html("small", {}, ` similarity ${fixed(similarity)}`));
+    html(
+      "li",
+      {},
+      classLink(other),
+      similarity !== null && html("small", {}, ` similarity ${fixed(similarity)}`),
+    );
   return html("ul", { class: "look-alikes" }, others.map(link));
 }
 
@@ -48,7 +64,8 @@ export function explanationView(explanation, { showsAncestors = false } = {}) {
   const { looks, contrasts, model } = byTopic(explanation.sentences);
   return [
     looks.length > 0 && section("What to look for", looks),
-    contrasts.length + explanation.lookAlikes.length > 0 && section("Look-alikes", lookAlikes(explanation.lookAlikes), contrasts),
+    contrasts.length + explanation.lookAlikes.length > 0 &&
+      section("Look-alikes", lookAlikes(explanation.lookAlikes), contrasts),
     model.length > 0 && section("How it is recognised", model),
     (explanation.imscs.length > 0 || !showsAncestors) && section("Where it stands", familyTree(explanation)),
   ];

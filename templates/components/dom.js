@@ -6,7 +6,8 @@ const present = (children) => children.flat(Infinity).filter(Boolean);
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name.replace(/^on/, ""), value);
-    else if (name === "style") element.style.cssText = value; // the server's policy forbids the attribute
+    else if (name === "style")
+      element.style.cssText = value; // the server's policy forbids the attribute
     else if (value !== false && value != null) element.setAttribute(name, value);
   }
   element.append(...present(children));

@@ -8,20 +8,25 @@ function heatLayer(heat) {
   const context = canvas.getContext("2d");
   const [least, most] = [Math.min(...heat.flat()), Math.max(...heat.flat())];
   const floor = most > 0 ? Math.max(least, 0) : least;
-  heat.forEach((cells, y) => cells.forEach((value, x) => {
-    const warmth = Math.max(value - floor, 0) / (most - floor || 1);
-    context.fillStyle = `oklch(${0.2 + 0.7 * warmth} ${0.1 + 0.1 * warmth} ${270 + 180 * warmth})`;
-    context.fillRect(x, y, 1, 1);
-  }));
+  heat.forEach((cells, y) =>
+    cells.forEach((value, x) => {
+      const warmth = Math.max(value - floor, 0) / (most - floor || 1);
+      context.fillStyle = `oklch(${0.2 + 0.7 * warmth} ${0.1 + 0.1 * warmth} ${270 + 180 * warmth})`;
+      context.fillRect(x, y, 1, 1);
+    }),
+  );
   return canvas;
 }
 
 // A tile for each { heat, caption } that has a map.
 export function heatMaps(picture, maps) {
   const tile = ({ heat, caption }) =>
-    html("figure", {},
+    html(
+      "figure",
+      {},
       html("div", {}, html("img", { src: picture, alt: "Heat map" }), heatLayer(heat)),
-      html("figcaption", {}, caption));
+      html("figcaption", {}, caption),
+    );
   const tiles = maps.filter(({ heat }) => heat.length > 0).map(tile);
   return tiles.length > 0 && html("div", { class: "maps" }, tiles);
 }

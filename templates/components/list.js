@@ -8,7 +8,11 @@ const PAGE = 100; // entries drawn at a time
 // `find(query, count)` gives { items, total, summary }, now or later. `entry(item)` draws one.
 // `onenter(link)` is called for Enter in the search box.
 export function searchList({ name, find, entry, onenter }) {
-  const input = html("input", { type: "search", placeholder: `Search ${name}`, "aria-label": `Search ${name}` });
+  const input = html("input", {
+    type: "search",
+    placeholder: `Search ${name}`,
+    "aria-label": `Search ${name}`,
+  });
   const status = html("p", { class: "note", role: "status" });
   const list = html("ul");
   const more = button("Show more", () => refresh(count + PAGE), { class: "more", hidden: true });
@@ -29,7 +33,10 @@ export function searchList({ name, find, entry, onenter }) {
       if (each !== list.children[position]) list.insertBefore(each, list.children[position]);
     }
     mark();
-    if (focused) links().find((link) => link.hash === focused)?.focus({ preventScroll: true });
+    if (focused)
+      links()
+        .find((link) => link.hash === focused)
+        ?.focus({ preventScroll: true });
   }
 
   function mark() {
@@ -63,7 +70,8 @@ export function searchList({ name, find, entry, onenter }) {
     const all = links();
     const columns = all.filter((link) => link.offsetTop === all[0].offsetTop).length;
     const from = all.indexOf(event.target);
-    const steps = from < 0 ? { ArrowDown: 1 } : { ArrowDown: columns, ArrowUp: -columns, ArrowRight: 1, ArrowLeft: -1 };
+    const steps =
+      from < 0 ? { ArrowDown: 1 } : { ArrowDown: columns, ArrowUp: -columns, ArrowRight: 1, ArrowLeft: -1 };
     if (!steps[event.key] || event.altKey || event.metaKey || (from < 0 && event.target !== input)) return;
     event.preventDefault();
     const to = from + steps[event.key];
@@ -77,7 +85,9 @@ export function searchList({ name, find, entry, onenter }) {
     if (list.firstChild) onenter(links()[0]);
   });
   element.addEventListener("keydown", move);
-  list.addEventListener("focusin", ({ target }) => links().forEach((link) => (link.tabIndex = link === target ? 0 : -1)));
+  list.addEventListener("focusin", ({ target }) =>
+    links().forEach((link) => (link.tabIndex = link === target ? 0 : -1)),
+  );
   scroller.addEventListener("scroll", () => element.offsetParent && (scrolled = scroller.scrollTop));
 
   // Mark the entry at an address. The list has lost its place if it was off the page.

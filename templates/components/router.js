@@ -47,7 +47,10 @@ export function startRouter(sections) {
   const names = Object.keys(sections);
   const tabs = names.map((name) => html("a", { href: addressOf(name) }, name));
   const nowhere = {
-    element: article(html("h1", {}, "Nothing is here"), note(names.length > 0 ? "Choose a section above." : "There is nothing to show.")),
+    element: article(
+      html("h1", {}, "Nothing is here"),
+      note(names.length > 0 ? "Choose a section above." : "There is nothing to show."),
+    ),
     show: () => "Not found",
   };
   let shown;

@@ -1,9 +1,22 @@
 // Find items by their `label`, other `names` and `more` text, whatever the case, accents and punctuation.
 
-const PLURALS = [[/s$/, ""], [/es$/, ""], [/ies$/, "y"], [/ves$/, "f"], [/ves$/, "fe"], [/ice$/, "ouse"], [/eese$/, "oose"]];
+const PLURALS = [
+  [/s$/, ""],
+  [/es$/, ""],
+  [/ies$/, "y"],
+  [/ves$/, "f"],
+  [/ves$/, "fe"],
+  [/ice$/, "ouse"],
+  [/eese$/, "oose"],
+];
 
 const plain = (text) =>
-  text.normalize("NFKD").replace(/[\p{M}'‘’ʼ`]/gu, "").toLowerCase().replace(/[\s_\p{Pd}]+/gu, " ").trim();
+  text
+    .normalize("NFKD")
+    .replace(/[\p{M}'‘’ʼ`]/gu, "")
+    .toLowerCase()
+    .replace(/[\s_\p{Pd}]+/gu, " ")
+    .trim();
 
 const keys = new WeakMap();
 function keysOf(item) {
@@ -40,7 +53,15 @@ function tiers(items, query, matches) {
   return found;
 }
 
-export const search = (items, query) => (plain(query) ? tiers(items, query, [...EXACT, ...PARTIAL]).flat() : items);
+export const search = (items, query) =>
+  plain(query) ? tiers(items, query, [...EXACT, ...PARTIAL]).flat() : items;
 
 // The items that have exactly this name.
 export const called = (items, name) => tiers(items, name, EXACT).find((tier) => tier.length > 0) ?? [];
+
+// A list's `find` for items that are all at hand.
+export const findAmong = (items) => (query, count) => {
+  const found = search(items, query);
+  const summary = `${found.length.toLocaleString("en")} of ${items.length.toLocaleString("en")}`;
+  return { items: found.slice(0, count), total: found.length, summary };
+};

@@ -29,9 +29,17 @@ function skeleton(tree, toneAt) {
 // `besideOf` gives what stands to the right of a class's name.
 function indented(tree, toneAt, besideOf) {
   const row = (branch) => {
-    const name = { class: "name", title: branch.class.label, style: `padding-left:${across(branch.depth) + 13}px` };
-    return html("li", { class: toneAt(branch), style: `height:${ROW}px`, "aria-level": branch.depth + 1 },
-      html("span", name, classLink(branch.class)), besideOf(branch));
+    const name = {
+      class: "name",
+      title: branch.class.label,
+      style: `padding-left:${across(branch.depth) + 13}px`,
+    };
+    return html(
+      "li",
+      { class: toneAt(branch), style: `height:${ROW}px`, "aria-level": branch.depth + 1 },
+      html("span", name, classLink(branch.class)),
+      besideOf(branch),
+    );
   };
   return [skeleton(tree, toneAt), html("ul", {}, tree.map(row))];
 }
@@ -48,32 +56,45 @@ function flows({ class: own, imscs, tree }, heaviest) {
     return svg("path", { d, "stroke-width": 1 + 4 * (weight / heaviest) });
   });
   const size = { width: FLOWS, height: ROW * tree.length };
-  return svg("svg", { class: "flows", "aria-hidden": true, ...size },
-    arcs, svg("polygon", { points: `0,${end} 11,${end - 6} 11,${end + 6}` }));
+  return svg(
+    "svg",
+    { class: "flows", "aria-hidden": true, ...size },
+    arcs,
+    svg("polygon", { points: `0,${end} 11,${end - 6} 11,${end + 6}` }),
+  );
 }
 
 // A class among its impressive seen classes.
 export function familyTree(family) {
   const weights = new Map(family.imscs.map((imsc) => [imsc.class, imsc.weight]));
   const heaviest = Math.max(0, ...weights.values()) || 1;
-  const toneAt = (branch) => (branch.class === family.class ? "unseen own" : weights.has(branch.class) ? "seen" : "");
+  const toneAt = (branch) =>
+    branch.class === family.class ? "unseen own" : weights.has(branch.class) ? "seen" : "";
   const weightOf = (branch) => {
     const weight = weights.get(branch.class);
     return weight != null && measure(weight / heaviest, "seen", fixed(weight));
   };
-  const meaning = family.imscs[0]?.weight == null
-    ? "compared with"
-    : "its impressive seen classes (IMSCs): the classes with photos that it is recognised from, by weight";
-  return html("figure", { class: "drawing family" },
+  const meaning =
+    family.imscs[0]?.weight == null
+      ? "compared with"
+      : "its impressive seen classes (IMSCs): the classes with photos that it is recognised from, by weight";
+  return html(
+    "figure",
+    { class: "drawing family" },
     html("div", {}, indented(family.tree, toneAt, weightOf), weights.size > 0 && flows(family, heaviest)),
-    weights.size > 0 && html("figcaption", {}, key("unseen", family.class.label), key("seen", meaning)));
+    weights.size > 0 && html("figcaption", {}, key("unseen", family.class.label), key("seen", meaning)),
+  );
 }
 
 // A photo's probabilities, from a broad class down to the guesses.
 export function probabilityTree(tree, answer) {
   const toneAt = (branch) => (branch.class === answer ? "answer" : "");
-  const probabilityOf = (branch) => measure(branch.probability, toneAt(branch) || "rest", chance(branch.probability));
-  return html("figure", { class: "drawing probabilities" },
+  const probabilityOf = (branch) =>
+    measure(branch.probability, toneAt(branch) || "rest", chance(branch.probability));
+  return html(
+    "figure",
+    { class: "drawing probabilities" },
     html("div", {}, indented(tree, toneAt, probabilityOf)),
-    html("figcaption", {}, "A class's probability includes that of its kinds."));
+    html("figcaption", {}, "A class's probability includes that of its kinds."),
+  );
 }

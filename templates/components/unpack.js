@@ -6,7 +6,12 @@ export function unpack({ classes, explanations, photos, evaluation, triples, ter
     terms: triples[number].slice(0, 3).map((n) => labelled(terms[n])),
     sources: triples[number].slice(3).map((n) => labelled(sources[n])),
   });
-  const branch = ([number, depth, skipped, probability]) => ({ class: classes[number], depth, skipped, probability });
+  const branch = ([number, depth, skipped, probability]) => ({
+    class: classes[number],
+    depth,
+    skipped,
+    probability,
+  });
   const numbered = (number) => classes[number];
   const readers = {
     class: numbered,

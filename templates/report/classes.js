@@ -9,11 +9,16 @@ for (const { class: borrower, imscs } of report.explanations) {
 }
 
 function lending(loans) {
-  const row = ({ class: borrower, weight }) =>
-    ({ name: classLink(borrower), to: weight ?? 0, text: weight === null ? "" : fixed(weight) });
-  return section("Classes that draw on it",
+  const row = ({ class: borrower, weight }) => ({
+    name: classLink(borrower),
+    to: weight ?? 0,
+    text: weight === null ? "" : fixed(weight),
+  });
+  return section(
+    "Classes that draw on it",
     note("It is one of their impressive seen classes (IMSCs): they are recognised in part from its photos."),
-    bars(loans.toSorted((a, b) => b.weight - a.weight).map(row)));
+    bars(loans.toSorted((a, b) => b.weight - a.weight).map(row)),
+  );
 }
 
 function classView(each) {
@@ -30,7 +35,13 @@ function classView(each) {
 function classesSection() {
   const items = report.classes
     .toSorted((a, b) => explained.has(b) - explained.has(a) || a.label.localeCompare(b.label))
-    .map((each) => ({ id: each.id, label: each.label, names: [...each.synonyms, each.id], more: each.gloss, class: each }));
+    .map((each) => ({
+      id: each.id,
+      label: each.label,
+      names: [...each.synonyms, each.id],
+      more: each.gloss,
+      class: each,
+    }));
 
   // An address may give a name in place of an id.
   function open(id) {
@@ -38,15 +49,25 @@ function classesSection() {
     const matches = exact ? [exact] : called(items, id);
     if (matches.length === 1) return { title: matches[0].label, content: classView(matches[0].class) };
     const others = matches.length > 0 ? matches : search(items, id).slice(0, 10);
-    return missing(matches.length > 0 ? `Several classes are called “${id}”` : `This report has no class “${id}”`,
-      html("ul", { class: "choices" }, others.map((item) => html("li", {}, classLink(item.class), note(item.more)))));
+    return missing(
+      matches.length > 0 ? `Several classes are called “${id}”` : `This report has no class “${id}”`,
+      html(
+        "ul",
+        { class: "choices" },
+        others.map((item) => html("li", {}, classLink(item.class), note(item.more))),
+      ),
+    );
   }
 
   const home = () => ({
     title: "Classes",
-    content: [html("h1", {}, "Classes"), html("p", { class: "gloss" }, "Choose one to read how it is recognised."), glossary()],
+    content: [
+      html("h1", {}, "Classes"),
+      html("p", { class: "gloss" }, "Choose one to read how it is recognised."),
+      glossary(),
+    ],
   });
   const entry = (item) => entryOf(nameOf(item.class), item.more);
   const start = explained.size === 1 ? addressOf("classes", items[0].id) : null;
-  return { ...browser({ name: "classes", find: among(items), entry, open, home }), start };
+  return { ...browser({ name: "classes", find: findAmong(items), entry, open, home }), start };
 }

@@ -32,7 +32,11 @@ export const album = {
     if (!store.isReady) return this.answered.send();
     const asked = (latest = get("api/photos", this.query).then(({ photos, review, candidates }) => {
       if (asked !== latest) return latest;
-      Object.assign(this, { photos: new Map(photos.map((photo) => [photo.id, photo])), review, among: candidates });
+      Object.assign(this, {
+        photos: new Map(photos.map((photo) => [photo.id, photo])),
+        review,
+        among: candidates,
+      });
       return this.answered.send();
     }));
     return asked;
@@ -73,7 +77,9 @@ export const album = {
     const { previous, effect } = await teach(id, chosen);
     history.push({ id, previous });
     await this.remembered.send();
-    const done = chosen ? `Saved as an example of ${chosen.label}.` : `No longer an example of ${previous?.label}.`;
+    const done = chosen
+      ? `Saved as an example of ${chosen.label}.`
+      : `No longer an example of ${previous?.label}.`;
     toast(`${done} ${effect}`, { kind: "example", undo: () => this.undo().catch(complain) });
   },
 
@@ -92,7 +98,11 @@ export const album = {
 
 async function teach(id, chosen) {
   const before = album.photos;
-  const { previous } = await store.write(chosen ? "PUT" : "DELETE", `api/photos/${id}/class`, chosen && { class: chosen.class });
+  const { previous } = await store.write(
+    chosen ? "PUT" : "DELETE",
+    `api/photos/${id}/class`,
+    chosen && { class: chosen.class },
+  );
   await latest; // a poll may have seen the write first
   const hasMoved = (photo) => photo.id !== id && photo.answer?.class !== before.get(photo.id)?.answer?.class;
   const moved = [...album.photos.values()].filter(hasMoved).length;

@@ -23,7 +23,7 @@ export async function send(method, path, { body, headers = {} } = {}, retries = 
   }
   if (!response.ok) {
     const { detail } = await response.json().catch(() => ({}));
-    throw Object.assign(new Error(detail ?? `The server failed with status ${response.status}.`), { status: response.status });
+    throw new Error(detail ?? `The server failed with status ${response.status}.`);
   }
   for (const notice of JSON.parse(response.headers.get("Kgzsl-Notices") ?? "[]")) toast(notice);
   return response;

@@ -1,7 +1,8 @@
 // The files that a user drops, pastes or chooses, each as { file, name }.
 
 // A folder also holds what nobody meant as a photo. Browsers know no type for some formats, such as HEIC.
-const isNoPhoto = ({ file, name }) => name.includes("/") && (/(^|\/)\./.test(name) || /^(?!image\/)./.test(file.type));
+const isNoPhoto = ({ file, name }) =>
+  name.includes("/") && (/(^|\/)\./.test(name) || /^(?!image\/)./.test(file.type));
 
 export const photosAmong = (files) => files.filter((each) => !isNoPhoto(each));
 

@@ -21,7 +21,12 @@ function describeRun() {
   const size = counted(run ? run.seen + run.unseen : classes, "class", "es");
   const photos = run?.seen > 0 && `${run.seen.toLocaleString("en")} with photos`;
   const line = [run?.name, size, photos, isReadOnly && "read-only"].filter(Boolean).join(" · ");
-  redraw(document.querySelector(".run"), html("span", { title: run?.backbone }, line), " · ", html("a", { href: "docs" }, "API"));
+  redraw(
+    document.querySelector(".run"),
+    html("span", { title: run?.backbone }, line),
+    " · ",
+    html("a", { href: "docs" }, "API"),
+  );
 }
 
 function warn(text) {
@@ -37,15 +42,29 @@ async function look() {
     return warn(error.message);
   }
   const stale = store.status.run?.stale ?? [];
-  warn(stale.length > 0 ? `This run is stale: ${stale.join(", ")} changed after it was trained. kgzsl train makes a fresh one.` : "");
+  warn(
+    stale.length > 0
+      ? `This run is stale: ${stale.join(", ")} changed after it was trained. kgzsl train makes a fresh one.`
+      : "",
+  );
   return true;
 }
 
 const pause = () => new Promise((resume) => setTimeout(resume, POLL));
 
 function pressShortcut(event) {
-  if (isTyping(event) || event.repeat || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog")) return;
-  const target = [...document.querySelectorAll("[aria-keyshortcuts]")].find((each) => each.ariaKeyShortcuts === event.key);
+  if (
+    isTyping(event) ||
+    event.repeat ||
+    event.ctrlKey ||
+    event.metaKey ||
+    event.altKey ||
+    document.querySelector("dialog")
+  )
+    return;
+  const target = [...document.querySelectorAll("[aria-keyshortcuts]")].find(
+    (each) => each.ariaKeyShortcuts === event.key,
+  );
   if (!target?.offsetParent || target.closest("[inert], [aria-busy]")) return;
   event.preventDefault();
   target.focus();
@@ -72,5 +91,6 @@ for (;;) {
   await pause();
   if (document.hidden || !(await look())) continue;
   // Another tab has added photos, or the server has started anew.
-  if (store.isReady && !isUploading() && store.status.photos !== album.photos.size) await album.refresh().catch(() => {});
+  if (store.isReady && !isUploading() && store.status.photos !== album.photos.size)
+    await album.refresh().catch(() => {});
 }

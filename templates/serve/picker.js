@@ -13,8 +13,14 @@ export function classPicker({ label, onpick, offers = (found) => [found], key })
   const id = `picker-${++pickers}`;
   const list = html("ul", { id, role: "listbox", "aria-label": "Suggestions", hidden: true });
   const input = html("input", {
-    role: "combobox", placeholder: label, "aria-label": label, "aria-controls": id, "aria-expanded": "false",
-    "aria-autocomplete": "list", "aria-keyshortcuts": key, autocomplete: "off",
+    role: "combobox",
+    placeholder: label,
+    "aria-label": label,
+    "aria-controls": id,
+    "aria-expanded": "false",
+    "aria-autocomplete": "list",
+    "aria-keyshortcuts": key,
+    autocomplete: "off",
   });
   let [options, active, latest] = [[], 0, null];
 
@@ -39,16 +45,25 @@ export function classPicker({ label, onpick, offers = (found) => [found], key })
   function show(classes) {
     options = classes.flatMap(offers);
     const item = (option, n) =>
-      html("li", { id: `${id}-${n}`, role: "option", class: "words", onclick: () => pick(option) },
-        html("b", {}, nameOf(option)), html("small", {}, option.description));
-    redraw(list, options.length > 0 ? options.map(item) : html("li", { class: "note" }, "No class has this name."));
+      html(
+        "li",
+        { id: `${id}-${n}`, role: "option", class: "words", onclick: () => pick(option) },
+        html("b", {}, nameOf(option)),
+        html("small", {}, option.description),
+      );
+    redraw(
+      list,
+      options.length > 0 ? options.map(item) : html("li", { class: "note" }, "No class has this name."),
+    );
     open(Boolean(input.value.trim()) && input === document.activeElement);
     activate(0);
   }
 
   function suggest() {
     const search = input.value.trim();
-    const found = search ? get("api/classes", { search, limit: SUGGESTIONS }) : Promise.resolve({ classes: [] });
+    const found = search
+      ? get("api/classes", { search, limit: SUGGESTIONS })
+      : Promise.resolve({ classes: [] });
     const asked = (latest = found.then(({ classes }) => asked === latest && show(classes), complain));
   }
 

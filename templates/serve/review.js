@@ -18,29 +18,61 @@ export function reviewSection() {
     draw();
   };
   const skip = turn(() => void skipped.add(current));
-  const undo = () => album.canUndo && action("Undo", turn(() => album.undo()), { key: "z" });
+  const undo = () =>
+    album.canUndo &&
+    action(
+      "Undo",
+      turn(() => album.undo()),
+      { key: "z" },
+    );
 
   function photoCard(photo, left) {
     const confirmed = album.photos.size - album.review.length;
-    return html("div", { class: "review" },
-      html("figure", {}, html("img", { src: pictureOf(photo.id), alt: "The photo" }), html("figcaption", {}, photo.image)),
-      html("div", {},
+    return html(
+      "div",
+      { class: "review" },
+      html(
+        "figure",
+        {},
+        html("img", { src: pictureOf(photo.id), alt: "The photo" }),
+        html("figcaption", {}, photo.image),
+      ),
+      html(
+        "div",
+        {},
         photoHeading({ answer: photo.verdict, status: photo.status, among: album.among }),
         html("p", {}, html("a", { href: addressOf("photos", photo.id) }, "See why")),
         judging(photo),
         row(action("Skip", skip, { key: "s" }), undo()),
         html("progress", { max: album.photos.size, value: confirmed, "aria-label": "Photos confirmed" }),
-        note(`${confirmed.toLocaleString("en")} confirmed, ${left.toLocaleString("en")} to go. The doubtful come first, so stop when the guesses are right.`)));
+        note(
+          `${confirmed.toLocaleString("en")} confirmed, ${left.toLocaleString("en")} to go. The doubtful come first, so stop when the guesses are right.`,
+        ),
+      ),
+    );
   }
 
   function ending() {
     const hasPhotos = album.photos.size > 0;
-    return html("div", { class: "step" },
+    return html(
+      "div",
+      { class: "step" },
       html("h1", {}, hasPhotos ? "Nothing is left to review" : "No photos to review"),
-      html("p", { class: "gloss" }, "A photo that you confirm or correct becomes an example, which improves the other answers."),
-      row(html("a", { class: "button primary", href: "#photos" }, hasPhotos ? "See all photos" : "Add photos"),
-        album.review.length > 0 && action(`Return to ${counted(album.review.length, "skipped photo")}`, turn(() => skipped.clear())),
-        undo()));
+      html(
+        "p",
+        { class: "gloss" },
+        "A photo that you confirm or correct becomes an example, which improves the other answers.",
+      ),
+      row(
+        html("a", { class: "button primary", href: "#photos" }, hasPhotos ? "See all photos" : "Add photos"),
+        album.review.length > 0 &&
+          action(
+            `Return to ${counted(album.review.length, "skipped photo")}`,
+            turn(() => skipped.clear()),
+          ),
+        undo(),
+      ),
+    );
   }
 
   function draw() {

@@ -6,7 +6,8 @@ import { article, reroute } from "../components/router.js";
 import { action, fileButton, row } from "./controls.js";
 import { store } from "./store.js";
 
-const EXAMPLE = "name,parent,description\napple,fruit,round with a red or green skin\nbanana,fruit,long and curved with a yellow peel";
+const EXAMPLE =
+  "name,parent,description\napple,fruit,round with a red or green skin\nbanana,fruit,long and curved with a yellow peel";
 
 function loading() {
   const load = async ([table]) => {
@@ -25,13 +26,17 @@ const training = () => [
 function nextStep() {
   const { state, next_step: step, classes } = store.status;
   const isEmpty = state === "empty";
-  return html("div", { class: "step" },
+  return html(
+    "div",
+    { class: "step" },
     html("p", { class: "kicker unseen" }, `Step ${isEmpty ? 1 : 2} of 2`),
     html("h1", {}, isEmpty ? "Start with your classes" : `Train on your ${counted(classes, "class", "es")}`),
     html("p", { class: "gloss" }, step.text),
     store.isWritable && (isEmpty ? loading() : training()),
     html("h3", {}, store.isWritable ? "Or in a terminal" : "In a terminal"),
-    html("pre", {}, step.command), note("This page follows by itself."));
+    html("pre", {}, step.command),
+    note("This page follows by itself."),
+  );
 }
 
 // `make()` is called once `isPossible()` holds, and gives the section.

@@ -9,10 +9,13 @@ const tray = document.querySelector(".toasts");
 // A toast takes the place of the last one of its `kind`. An error stays until it is closed.
 export function toast(text, { kind = text, undo, isError = false } = {}) {
   const close = () => element.remove();
-  const element = html("p", { class: isError ? "toast error" : "toast", "data-kind": kind, role: isError && "alert" },
+  const element = html(
+    "p",
+    { class: isError ? "toast error" : "toast", "data-kind": kind, role: isError && "alert" },
     html("span", {}, text),
     undo && button("Undo", () => (close(), undo())),
-    button("✕", close, { "aria-label": "Close" }));
+    button("✕", close, { "aria-label": "Close" }),
+  );
   [...tray.children].find((other) => other.dataset.kind === kind)?.remove();
   tray.append(element);
   if (tray.children.length > MOST) tray.firstChild.remove();

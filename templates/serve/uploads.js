@@ -15,7 +15,13 @@ let [done, total, failures] = [0, 0, []];
 
 const meter = html("progress", { "aria-label": "Photos answered" });
 const count = html("span", { class: "note" });
-const running = html("div", { class: "row", hidden: true }, meter, count, button("Stop", () => (waiting.length = 0)));
+const running = html(
+  "div",
+  { class: "row", hidden: true },
+  meter,
+  count,
+  button("Stop", () => (waiting.length = 0)),
+);
 const failed = html("div");
 export const progress = html("div", { class: "progress" }, running, failed);
 
@@ -26,10 +32,21 @@ function draw() {
   Object.assign(meter, { max: total || 1, value: done });
   if (done === 0) meter.removeAttribute("value"); // the first answer may wait for the model to load
   redraw(count, `${done.toLocaleString("en")} of ${counted(total, "photo")}`);
-  redraw(failed, failures.length > 0 && html("details", { class: "notice", open: failures.length < 4 && "" },
-    html("summary", {}, `${counted(failures.length, "file")} left out`),
-    html("ul", {}, failures.map((cause) => html("li", {}, cause))),
-    button("Dismiss", () => ((failures = []), draw()))));
+  redraw(
+    failed,
+    failures.length > 0 &&
+      html(
+        "details",
+        { class: "notice", open: failures.length < 4 && "" },
+        html("summary", {}, `${counted(failures.length, "file")} left out`),
+        html(
+          "ul",
+          {},
+          failures.map((cause) => html("li", {}, cause)),
+        ),
+        button("Dismiss", () => ((failures = []), draw())),
+      ),
+  );
 }
 
 async function send(files) {
@@ -59,7 +76,8 @@ async function drain() {
 function add(files) {
   if (!store.isReady) return toast("Photos need classes and a run first.");
   const photos = photosAmong(files).sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
-  if (photos.length < files.length) toast(`Passed over ${counted(files.length - photos.length, "file")} that cannot be photos.`);
+  if (photos.length < files.length)
+    toast(`Passed over ${counted(files.length - photos.length, "file")} that cannot be photos.`);
   if (photos.length === 0) return;
   const isIdle = !isUploading();
   if (isIdle) failures = [];
@@ -71,7 +89,11 @@ function add(files) {
 }
 
 export const uploadButtons = () => [
-  fileButton("Add photos", (files) => add(chosenFiles(files)), { class: "primary", multiple: "", accept: "image/*,.heic,.heif" }),
+  fileButton("Add photos", (files) => add(chosenFiles(files)), {
+    class: "primary",
+    multiple: "",
+    accept: "image/*,.heic,.heif",
+  }),
   fileButton("Add a folder", (files) => add(chosenFiles(files)), { webkitdirectory: "" }),
 ];
 
@@ -93,7 +115,8 @@ export function takeDropsAndPastes() {
     droppedFiles(event.dataTransfer).then(add, complain);
   });
   addEventListener("paste", (event) => {
-    const isForField = event.target.matches?.("input, textarea") && event.clipboardData.types.includes("text/plain");
+    const isForField =
+      event.target.matches?.("input, textarea") && event.clipboardData.types.includes("text/plain");
     if (hasFiles(event.clipboardData) && !isForField) add(chosenFiles(event.clipboardData.files));
   });
 }
