@@ -152,14 +152,17 @@ class Catalogue:
 
 
 def qualifier(classes: Classes, node: NamedNode, bearers: Iterable[NamedNode]) -> str:
-    """The first of a class's parents, description and id that no other bearer of its name has."""
+    """The first of a class's parents, synonym, description and id that no namesake has too."""
 
     def parent_names(child: NamedNode) -> str:
         return ", ".join(map(classes.label, classes.parents(child)))
 
+    def synonym(named: NamedNode) -> str:
+        return min(classes.names(named)[1:], key=len, default="")
+
     if not (namesakes := set(bearers) - {node}):
         return ""
-    for describe in (parent_names, classes.gloss):
+    for describe in (parent_names, synonym, classes.gloss):
         if (own := describe(node)) and own not in map(describe, namesakes):
             return own
     return classes.ref(node).id
