@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-import torch
+from pyoxigraph import NamedNode
 
 from kgzsl._util.devices import choose_device
 from kgzsl._util.errors import KgzslError
@@ -15,6 +15,7 @@ from kgzsl.store import ClassRef, KnowledgeStore, Run
 from kgzsl.store.run_facts import KINDS, PREVIOUS
 
 _LEAST_MOVE = 0.1  # degrees; rounding alone turns a classifier by less
+_SHORTLIST = 50  # classes, among which the nearest is sought
 
 
 def diff(
@@ -105,9 +106,12 @@ def _moves(old: State, new: State, top: int) -> Iterator[Move]:
 
 
 def _nearest(state: State, iri: str) -> ClassRef | None:
-    cosines = state.directions @ state.directions[state.columns[iri]]
-    cosines[state.columns[iri]] = -torch.inf
-    return state.ref(state.facts.columns[int(cosines.argmax())]) if len(cosines) > 1 else None
+    """Of the classes that are not above or below it."""
+    ancestors, node = state.run.store.classes.ancestors, NamedNode(iri)
+    order = (state.directions @ state.directions[state.columns[iri]]).argsort(descending=True)
+    others = (state.ref(state.facts.columns[column]) for column in order[:_SHORTLIST].tolist())
+    apart = (r for r in others if r.node not in ancestors(node) and node not in ancestors(r.node))
+    return next(apart, None)
 
 
 def _notes(old: State, new: State, is_comparable: bool, has_facts: bool) -> Iterator[str]:
