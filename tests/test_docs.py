@@ -13,7 +13,7 @@ from tests.examples import ROOT, blocks, follow
 
 # The tutorial, and the pages that need a server or special inputs, have tests of their own.
 PAGES = """querying methods classifying explanations api attributes own-taxonomy report store text
-../README"""
+correcting ../README"""
 FILES = {
     "fruit.ttl": "<urn:apple> a <http://www.w3.org/2002/07/owl#Class> .",
     "fruit.csv": "class,attribute\napple,red",
