@@ -136,7 +136,7 @@ def write_edits(
     """Make these the store's edits. `traits` describe the attributes and keywords of a new one."""
     earlier = edit_graphs(transaction)
     held = (triple for graph in earlier for triple in transaction.triples(graph))
-    about = grouped((triple.subject, triple) for triple in [*held, *traits])
+    about: dict[Any, list[Triple]] = grouped((t.subject, t) for t in [*held, *traits])
     records = [triple for edit in edits for triple in edit.triples()]
     used = reachable(
         (triple.object for triple in records), lambda node: (t.object for t in about.get(node, ()))
