@@ -1,6 +1,6 @@
 """Name the classes of photos."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -109,7 +109,7 @@ class Classifier:
         predictions = self._decide(batch, top, confidence or self.confidence)
         if not explain:
             return predictions
-        views = batch.views or [photo and self._view(photo) for photo in batch.photos]
+        views: Sequence[View | None] = batch.views or list(map(self._view, batch.photos))
         return self._reasoner(list(predictions), batch.features, views)
 
     def answer(self, decided: Decisions, row: int, confidence: float) -> Answer | None:
@@ -130,7 +130,9 @@ class Classifier:
             self.templates, self.device,
         )  # fmt: skip
 
-    def _view(self, photo: Photo) -> View:
+    def _view(self, photo: Photo | None) -> View | None:
+        if photo is None:
+            return None
         frame = frame_of(self.encoder, photo)
         ((_, cells),) = self.encoder.approximate.encode_cells([frame])
         return View(frame, cells)

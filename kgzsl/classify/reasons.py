@@ -79,7 +79,7 @@ class Reasoner:
         best, runner_up = prediction.guesses[0], prediction.runner_up
         cells = view.cells if view else None
         score = self._splitter.score(features, best.member, cells)
-        lead = runner_up and self._splitter.lead(features, best.member, runner_up.member)
+        lead = self._splitter.lead(features, best.member, runner_up.member) if runner_up else None
         resembles = [] if prediction.answer else self._resembles(features)
         observations = self._observe(prediction, features, cells)
         return Reasons(

@@ -92,7 +92,7 @@ class Observation:
     """A visible trait that the store gives a class, and whether the photo shows it."""
 
     trait: str  # as its source words it
-    ref: ClassRef  # the first of the answer and the two best guesses to have it
+    ref: ClassRef  # the first of the answer and the two likeliest guesses to have it
     verdict: str  # `SEEN`, `NOT_SEEN` or `UNCLEAR`
     score: float | None  # None where the model cannot tell such a trait, and was not asked
     triples: tuple[Triple, ...] = field(repr=False)  # where the store gives the class the trait
