@@ -20,7 +20,7 @@ from benchmarks import rows
 from benchmarks.bench import Bench, SkippedError
 from benchmarks.limits import attributes, limits
 from benchmarks.measure import GB
-from benchmarks.scale import scale
+from benchmarks.scale import rdf, scale
 from benchmarks.serving import serve
 
 ROWS = {
@@ -35,7 +35,7 @@ ROWS = {
             rows.accuracy,
             rows.wordnet,
         ],
-        *[rows.explain, rows.cold, rows.dbpedia, serve, scale, attributes, limits],
+        *[rows.explain, rows.cold, rows.dbpedia, serve, scale, rdf, attributes, limits],
     ]
 }
 _ON_GPU = ["default", "epochs", "photos-12mp"]

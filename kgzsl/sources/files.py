@@ -1,9 +1,9 @@
 """Know a file again that was loaded before, though its folder may have moved since."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from itertools import takewhile
+from itertools import groupby, takewhile
 from operator import eq
 from pathlib import Path
 
@@ -135,10 +135,9 @@ def load_kind(graph: NamedNode) -> str:
 
 def _subjects(triples: Iterable[Triple]) -> set[str]:
     """What triples speak of, by the ends of the IRIs, which no move changes."""
-    nodes: Collection[object] = {triple.subject for triple in triples}
     return {
         name_key(local_name(node))
-        for node in nodes
+        for node, _ in groupby(triple.subject for triple in triples)
         if isinstance(node, NamedNode)
         if node.value.startswith(_CLASSES) or not node.value.startswith(_MINTED)
     }

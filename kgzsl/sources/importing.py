@@ -124,16 +124,16 @@ class Import:
         if self._on_clash == "replace":
             return "load"
         if name in self.graphs:
-            old = set(self.graphs[name].source.triples)
+            old = self.graphs[name].source.triples
         elif stored := self._stored.get(name):
-            old = set(without_paths(stored, self._store.triples(stored)))
+            old = TripleSet(without_paths(stored, TripleSet(self._store.stream(stored))))
         else:
             return "load"
         made = [stated(name, PROV.generatedAtTime, triples) for triples in (old, new)]
         if made[0] == made[1]:  # it is an export of this very graph, perhaps edited
             is_extended = kind_of(name, old) == KG.Run and array_files(old) != array_files(new)
             return "keep" if is_extended else "load"
-        facts = [[t for t in triples if t.subject != name] for triples in (old, new)]
+        facts = [TripleSet(t for t in triples if t.subject != name) for triples in (old, new)]
         is_equal = content_digest(facts[0]) == content_digest(facts[1])
         return "keep" if is_equal and array_files(old) == array_files(new) else "clash"
 
@@ -141,9 +141,8 @@ class Import:
         """A file of another machine must not be taken for one of the user's that has moved."""
         place = stated(source.graph, KG.place, source.triples)
         if place and self._stored and source.graph not in self._stored and is_gone(place.value):
-            return replace(
-                source, triples=set(source.triples) - {ox.Triple(source.graph, KG.place, place)}
-            )
+            placing = ox.Triple(source.graph, KG.place, place)
+            return replace(source, triples=TripleSet(t for t in source.triples if t != placing))
         return source
 
 
@@ -168,8 +167,8 @@ def _exported(path: Path, name: ox.NamedNode, graphs: Graphs) -> Incoming:
     derived: Set[ox.Triple] | None = set() if kind == KG.Run else None
     exported = graphs.get(derived_graph(name), set())
     if kind == KG.Source and (mark := source_digest(name, graphs[name])) in exported:
-        derived = TripleSet(without_paths(derived_graph(name), [t for t in exported if t != mark]))
-    graph, triples = pathless(name), TripleSet(without_paths(name, list(graphs[name])))
+        derived = TripleSet(t for t in without_paths(derived_graph(name), exported) if t != mark)
+    graph, triples = pathless(name), TripleSet(without_paths(name, graphs[name]))
     label = getattr(stated(graph, KG.name, triples), "value", graph.value)
     links = {triple.predicate for triple in triples if triple.subject == graph}
     about = [t for t in provenance(graph, kind, label) if t.predicate not in links]

@@ -123,7 +123,7 @@ class Interpretation:
             own = self._vocabulary.stated(node) if isinstance(node, BlankNode) else ()
             return having(own, owl.STRUCTURE)
 
-        blanks = (term for axiom in axioms for term in axiom if isinstance(term, BlankNode))
+        blanks: list[Any] = [t for axiom in axioms for t in axiom if isinstance(t, BlankNode)]
         for node in reachable(blanks, lambda node: [t.object for t in parts(node)]):
             yield from parts(node)
             if isinstance(node, NamedNode):

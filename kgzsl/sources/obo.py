@@ -59,7 +59,8 @@ def parse_obo(path: Path, file: IO[bytes]) -> Iterator[Quad]:
 def _frames(file: IO[bytes]) -> Iterator[_Lines]:
     """The header, and then each frame."""
     lines: _Lines = []
-    for number, line in enumerate(map(bytes.strip, file), 1):
+    unbroken = chain.from_iterable(map(bytes.splitlines, file))  # at a lone CR too
+    for number, line in enumerate(map(bytes.strip, unbroken), 1):
         if line.startswith(b"["):
             yield lines
             lines = []

@@ -17,6 +17,7 @@ from kgzsl._util.traversal import grouped
 from kgzsl.store.origins import pathless, place_triple, without_paths
 from kgzsl.store.syntax import is_gzipped
 from kgzsl.store.transaction import derived_graph
+from kgzsl.store.triple_set import TripleSet, sorted_on_disk
 from kgzsl.store.vocab import DCT, KG, PROV, RDF
 
 Graphs = Mapping[Any, Set[ox.Triple]]  # by name; that of the default graph is None
@@ -48,7 +49,10 @@ def content_digest(triples: Iterable[ox.Triple]) -> str:
         " ".join("_" if isinstance(term, ox.BlankNode) else str(term) for term in triple)
         for triple in triples
     )
-    return hashlib.sha256("\n".join(sorted(lines)).encode()).hexdigest()
+    digest, ordered = hashlib.sha256(), sorted_on_disk if isinstance(triples, TripleSet) else sorted
+    for number, line in enumerate(ordered(lines)):
+        digest.update((f"\n{line}" if number else line).encode())
+    return digest.hexdigest()
 
 
 def source_digest(graph: ox.NamedNode, triples: Iterable[ox.Triple]) -> ox.Triple:

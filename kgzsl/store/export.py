@@ -97,7 +97,8 @@ def _shares_sidecar(export: Path) -> bool:
 
 def _triples(db: ox.Store, graph: ox.NamedNode, as_edited: bool = False) -> list[ox.Triple]:
     triples = graph_triples(db, graph)
-    return without_paths(graph, [t for t in triples if ox.Quad(*t) in db] if as_edited else triples)
+    shown = [triple for triple in triples if ox.Quad(*triple) in db] if as_edited else triples
+    return list(without_paths(graph, shown))
 
 
 def _quads_with_digests(db: ox.Store, graphs: Iterable[ox.NamedNode]) -> Iterator[ox.Quad]:

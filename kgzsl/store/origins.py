@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote_to_bytes
@@ -69,7 +69,7 @@ def pathless(graph: NamedNode) -> NamedNode:
     return NamedNode(file_graph(match[1], path).value + (match[3] or ""))
 
 
-def without_paths(graph: NamedNode, triples: Collection[Triple]) -> list[Triple]:
+def without_paths(graph: NamedNode, triples: Collection[Triple]) -> Iterator[Triple]:
     """The triples of a graph that kgzsl 0.1 may have written, as they are written now."""
     about = []
     for triple in (triple for triple in triples if triple.subject == graph):
@@ -79,10 +79,9 @@ def without_paths(graph: NamedNode, triples: Collection[Triple]) -> list[Triple]
             about += [Triple(graph, PROV.wasDerivedFrom, file_iri(path)), place_triple(graph, path)]
         else:
             about.append(triple)
-    facts = [triple for triple in triples if triple.subject != graph]
-    if Triple(graph, RDF.type, KG.Run) in about:
-        facts = list(map(_without_folder, facts))
-    return [*sorted(renamed(about, pathless), key=str), *facts]
+    yield from sorted(renamed(about, pathless), key=str)
+    facts = (triple for triple in triples if triple.subject != graph)
+    yield from map(_without_folder, facts) if Triple(graph, RDF.type, KG.Run) in about else facts
 
 
 def _without_folder(setting: Triple) -> Triple:

@@ -3,6 +3,7 @@
 import sqlite3
 import weakref
 from collections.abc import Iterable, Iterator, Set
+from contextlib import closing
 from itertools import chain, islice
 
 import pyoxigraph as ox
@@ -68,6 +69,18 @@ def collected(triples: Iterable[ox.Triple]) -> Set[ox.Triple]:
     rest = iter(triples)
     first = list(islice(rest, _FEW))
     return set(first) if len(first) < _FEW else TripleSet(chain(first, rest))
+
+
+def sorted_on_disk(texts: Iterable[str]) -> Iterator[str]:
+    """As `sorted`, for more than fits in memory.
+
+    >>> list(sorted_on_disk("bébZ")) == sorted("bébZ")
+    True
+    """
+    with closing(sqlite3.connect("")) as db:
+        db.execute("CREATE TABLE texts (text)")
+        db.executemany("INSERT INTO texts VALUES (?)", zip(texts))
+        yield from (text for (text,) in db.execute("SELECT text FROM texts ORDER BY text"))
 
 
 def _lines(triples: list[ox.Triple]) -> list[bytes]:

@@ -118,7 +118,7 @@ def test_each_form_gives_the_same_classes(store, turtle, tmp_path, form):
     [
         ("veg.obo", OBO.encode()),
         ("veg.obo", OBO.replace("\n", "\r\n").encode("utf-8-sig")),
-        ("veg.obo", OBO.strip().encode()),
+        ("veg.obo", OBO.strip().replace("\n", "\r").encode()),
         ("veg.obo.gz", gzip.compress(OBO.encode())),
         ("veg.txt", OBO.encode()),
         ("veg.obo", OBO.replace("name: root", "creation_date: May\nname: root\nodd: 1").encode()),
