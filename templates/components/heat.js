@@ -18,7 +18,7 @@ function heatLayer(heat) {
   return canvas;
 }
 
-// A tile for each { heat, caption } that has a map.
+// A tile for each { heat, caption } that has a map. A flat one points nowhere.
 export function heatMaps(picture, maps) {
   const tile = ({ heat, caption }) =>
     html(
@@ -27,6 +27,6 @@ export function heatMaps(picture, maps) {
       html("div", {}, html("img", { src: picture, alt: "Heat map" }), heatLayer(heat)),
       html("figcaption", {}, caption),
     );
-  const tiles = maps.filter(({ heat }) => heat.length > 0).map(tile);
+  const tiles = maps.filter(({ heat }) => new Set(heat.flat()).size > 1).map(tile);
   return tiles.length > 0 && html("div", { class: "maps" }, tiles);
 }

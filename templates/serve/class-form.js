@@ -21,11 +21,14 @@ function parentsControl(initial, hint) {
   const draw = () =>
     redraw(
       chips,
-      [...parents].map(([id, label]) => chip(label, () => (parents.delete(id), draw()))),
+      [...parents].map(([id, label]) => chip(label, () => parents.delete(id) && draw())),
     );
   const picker = classPicker({
     label: "Add a parent",
-    onpick: (found) => (parents.set(found.class, found.label), draw()),
+    onpick: (found) => {
+      parents.set(found.class, found.label);
+      draw();
+    },
   });
   draw();
   return {

@@ -9,11 +9,15 @@ const tray = document.querySelector(".toasts");
 // A toast takes the place of the last one of its `kind`. An error stays until it is closed.
 export function toast(text, { kind = text, undo, isError = false } = {}) {
   const close = () => element.remove();
+  const onundo = () => {
+    close();
+    undo();
+  };
   const element = html(
     "p",
     { class: isError ? "toast error" : "toast", "data-kind": kind, role: isError && "alert" },
     html("span", {}, text),
-    undo && button("Undo", () => (close(), undo())),
+    undo && button("Undo", onundo),
     button("✕", close, { "aria-label": "Close" }),
   );
   [...tray.children].find((other) => other.dataset.kind === kind)?.remove();

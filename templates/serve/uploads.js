@@ -27,6 +27,11 @@ export const progress = html("div", { class: "progress" }, running, failed);
 
 export const isUploading = () => total > 0;
 
+function dismiss() {
+  failures = [];
+  draw();
+}
+
 function draw() {
   running.hidden = !isUploading();
   Object.assign(meter, { max: total || 1, value: done });
@@ -44,7 +49,7 @@ function draw() {
           {},
           failures.map((cause) => html("li", {}, cause)),
         ),
-        button("Dismiss", () => ((failures = []), draw())),
+        button("Dismiss", dismiss),
       ),
   );
 }
