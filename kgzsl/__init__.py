@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from kgzsl.sources.taxonomy import load_taxonomy
     from kgzsl.sources.wordnet import load_wordnet
     from kgzsl.web import Report, report
+    from kgzsl.web.server.running import serve
 
 # These import torch, spaCy or NLTK, so they load on first use.
 _DEFERRED = {
@@ -38,6 +39,7 @@ _DEFERRED = {
     "remove": "adding",
     "Report": "web",
     "report": "web",
+    "serve": "web.server.running",
     "train": "learn.training",
     "check": "checks",
     "load_attributes": "sources.attributes",
@@ -71,6 +73,7 @@ __all__ = [
     "predict",
     "remove",
     "report",
+    "serve",
     "train",
     "undo",
 ]

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+import kgzsl
 from kgzsl import defaults
 from kgzsl.cli.app import main
 from kgzsl.cli.options import device_option, run_option, with_store
@@ -28,9 +29,8 @@ from kgzsl.store import KnowledgeStore
 @with_store
 def serve(store: KnowledgeStore, **options: Any) -> None:
     """Serve a page to sort and correct photos in, an HTTP API and a SPARQL endpoint."""
-    from kgzsl.web.server import running
 
     def announce(address: str) -> None:
         click.echo(f"Serving {store.path} at {address} (Ctrl-C stops it)")
 
-    running.serve(store, announce=announce, **options)
+    kgzsl.serve(store, announce=announce, **options)

@@ -85,6 +85,8 @@ def test_a_class_is_added_edited_and_removed(client, shapes, cli):
     assert ok(client.get(path)) == printed("find", "sun")
     assert ok(client.get("/api/classes?search=su")) == printed("classes", "su")
     assert ok(client.get("/api/explain?class=sun")) == printed("explain", "sun")
+    contrasted = printed("explain", "sun", "--against", "circle")
+    assert ok(client.get("/api/explain?class=sun&against=circle")) == contrasted
     assert ok(client.delete(f"/api/edits/{edit['number']}")) == edit
     assert ok(client.get(path)) == added
     assert ok(client.delete(path)) == ["sun"]

@@ -45,6 +45,19 @@ def test_candidates_and_confidence_change_without_encoding(client, monkeypatch):
     assert {p["status"] for p in answers(client, confidence=0.05)} == {"specific"}
 
 
+def test_a_copy_under_another_name_is_in_the_results_too(client):
+    sent = [("photos", (name, png("red circle"))) for name in ["a/1.png", "b/1.png", "a/1.png"]]
+    ok(client.post("/api/photos", files=sent))
+    assert [photo["image"] for photo in answers(client)] == ["a/1.png", "b/1.png"]
+
+
+def test_the_doubtful_come_first_for_review(client, shapes):
+    kgzsl.add(shapes, "crimson circle", parent="circle", description="a plain red circle")
+    clear, doubtful = upload(client, "blue square", "red circle")
+    among = {"classes": "red circle,crimson circle,blue square"}
+    assert ok(client.get("/api/photos", params=among))["review"] == [doubtful, clear]
+
+
 def test_a_photo_opens_onto_its_reasons_and_hierarchy(client):
     (id,) = upload(client, "red circle")
     photo = ok(client.get(f"/api/photos/{id}", params={"top": 1, "confidence": 0.1}))

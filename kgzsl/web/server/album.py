@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
 from threading import Lock
@@ -33,11 +35,15 @@ _DECIDED_TOGETHER = 256  # photos, each with several rows of thousands of probab
 
 @dataclass(frozen=True, eq=False)
 class Upload:
-    id: str  # a digest of the file
     name: str
+    digest: str  # of the file
     picture: bytes = field(repr=False)  # a small JPEG, which stands for the file from now on
     backbone: str
     features: Tensor = field(repr=False)
+
+    @cached_property
+    def id(self) -> str:
+        return _id(self.name, self.digest)
 
     @property
     def photo(self) -> HeldPhoto:
@@ -77,24 +83,23 @@ class Album:
     def add(
         self, photos: Sequence[HeldPhoto], backbone: str
     ) -> tuple[list[Upload], list[tuple[HeldPhoto, str]]]:
-        """Keep photos, and tell why the others cannot be read. No photo is encoded twice."""
-        ids = {photo: photo.digest for photo in photos}
-        found = {id: upload for id in ids.values() if (upload := self._uploads.get(id))}
-        new = {id: photo for photo, id in reversed(ids.items()) if id not in found}
-        self._require_room(len(new))
-        causes: dict[str, str] = {}
-        if new:
-            batch = self.encode([photo for photo in photos if photo in new.values()], backbone)
+        """Keep photos, and tell why the others cannot be read. No content is encoded twice."""
+        digests = {photo: photo.digest for photo in photos}
+        self._require_room({_id(photo.name, digest) for photo, digest in digests.items()})
+        known = {kept.digest: kept for kept in self._uploads.values() if kept.backbone == backbone}
+        broken = []
+        if new := [photo for photo in photos if digests[photo] not in known]:
+            batch = self.encode(new, backbone)
             pictures = self.in_turn(lambda: list(map(_picture, batch.photos)))
             for photo, picture, row in zip(batch.photos, pictures, batch.features, strict=True):
-                found[ids[photo]] = Upload(ids[photo], photo.name, picture, backbone, row.clone())
-            broken = dict.fromkeys(id for id in ids.values() if id not in found)
-            causes = dict(zip(broken, batch.broken, strict=True))
+                known[digests[photo]] = Upload("", digests[photo], picture, backbone, row.clone())
+            unread = (photo for photo in new if photo not in batch.photos)
+            broken = list(zip(unread, batch.broken, strict=True))
+        uploads = [replace(known[d], name=p.name) for p, d in digests.items() if d in known]
         with self._changing:
-            self._require_room(len(found.keys() - self._uploads.keys()))
-            self._uploads = self._uploads | found
-        kept = self._current([found[id] for id in ids.values() if id in found], backbone)
-        return kept, [(photo, causes[id]) for photo, id in ids.items() if id in causes]
+            self._require_room({upload.id for upload in uploads})
+            self._uploads = self._uploads | {upload.id: upload for upload in uploads}
+        return uploads, broken
 
     def forget(self, id: str | None = None) -> None:
         """One photo, or all."""
@@ -105,7 +110,7 @@ class Album:
     def uploads(self, state: State, ids: Iterable[str] | None = None) -> list[Upload]:
         """These or all, with the features that the state's run takes."""
         chosen = list(self._uploads.values() if ids is None else map(self.__getitem__, ids))
-        return self._current(chosen, state.trained.backbone) if chosen else []
+        return self._current(chosen, state.trained.backbone)
 
     def prediction(
         self, id: str, state: State, choice: Choice, explain: bool = False
@@ -125,9 +130,9 @@ class Album:
                 self._uploads = {id: renewed.get(id, kept) for id, kept in self._uploads.items()}
         return [renewed.get(upload.id, upload) for upload in uploads]
 
-    def _require_room(self, new: int) -> None:
+    def _require_room(self, ids: set[str]) -> None:
         most, size = self._limits.photos_kept, self._limits.kept_bytes
-        kept = self._uploads.values()
+        kept, new = self._uploads.values(), len(ids - self._uploads.keys())
         if new and (len(kept) + new > most or sum(len(each.picture) for each in kept) > size):
             raise HTTPException(
                 409,
@@ -159,6 +164,11 @@ def examples_among(features: Tensor, state: State) -> list[list[Example]]:
     """For each photo, the examples that are this very photo."""
     rows = are_same(features, state.examples)
     return [[state.examples[n] for n in row.nonzero()[:, 0].tolist()] for row in rows]
+
+
+def _id(name: str, digest: str) -> str:
+    """A copy under another name is a photo of its own, so that the results name every file."""
+    return sha256(f"{digest}{name}".encode()).hexdigest()[:16]
 
 
 def _picture(photo: HeldPhoto) -> bytes:

@@ -1,9 +1,8 @@
-"""Check who sends each request, and how much, before anything else sees it."""
+"""Check who sends each request, before anything else sees it."""
 
-import asyncio
 import re
 from base64 import b64decode
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from hashlib import sha256
 from ipaddress import ip_address
 from secrets import compare_digest
@@ -13,7 +12,8 @@ from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from kgzsl.web.server.limits import Limits, megabytes
+from kgzsl.web.server.intake import Intake
+from kgzsl.web.server.limits import Limits
 from kgzsl.web.server.messages import NOTICES_HEADER, Messages
 
 _POLICY = (
@@ -48,20 +48,13 @@ class Guard:
     def __init__(self, app: ASGIApp, token: str | None, limits: Limits, messages: Messages) -> None:
         self._app = app
         self._token = token
-        self._limits = limits
+        self._intake = Intake(limits)
         self._messages = messages
-        self._in_progress = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        request, answer = Request(scope), self._app
-        try:
-            self._check_sender(request)
-            answer = self._signing_in(request) or answer
-            receive = self._limited(request, receive)
-        except HTTPException as error:
-            answer = JSONResponse({"detail": error.detail}, error.status_code, error.headers)
+        request = Request(scope)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -71,12 +64,14 @@ class Guard:
                 MutableHeaders(scope=message).update(added)
             await send(message)
 
-        self._in_progress += 1
-        try:
-            with self._messages.collecting() as notices:
-                return await answer(scope, receive, send_with_headers)
-        finally:
-            self._in_progress -= 1
+        with self._messages.collecting() as notices, ExitStack() as stack:
+            try:
+                self._check_sender(request)
+                answer: ASGIApp = self._signing_in(request) or self._app
+                receive = stack.enter_context(self._intake.admit(request.headers, receive))
+            except HTTPException as error:
+                answer = JSONResponse({"detail": error.detail}, error.status_code, error.headers)
+            return await answer(scope, receive, send_with_headers)
 
     def _check_sender(self, request: Request) -> None:
         headers = request.headers
@@ -110,35 +105,6 @@ class Guard:
 
     def _is_token(self, given: str | None) -> bool:
         return bool(given and self._token and compare_digest(given.encode(), self._token.encode()))
-
-    def _limited(self, request: Request, receive: Receive) -> Receive:
-        limits = self._limits
-        if self._in_progress >= limits.requests_at_once:
-            raise HTTPException(
-                429,
-                f"The server has {limits.requests_at_once} requests in hand. Try again shortly.",
-                {"Retry-After": "1"},
-            )
-        has_files = request.headers.get("content-type", "").startswith("multipart/")
-        most = limits.request_bytes if has_files else limits.text_bytes
-        too_large = HTTPException(413, f"The request is over {megabytes(most)}. Send less at once.")
-        if int(request.headers.get("content-length", 0)) > most:
-            raise too_large
-        size, deadline = 0, asyncio.get_running_loop().time() + limits.request_seconds
-
-        async def receive_within_limits() -> Message:
-            nonlocal size
-            try:
-                async with asyncio.timeout_at(deadline):
-                    message = await receive()
-            except TimeoutError:
-                late = f"The request took over {limits.request_seconds:g} seconds to arrive."
-                raise HTTPException(408, f"{late} Send less at once.") from None
-            if (size := size + len(message.get("body", b""))) > most:
-                raise too_large
-            return message
-
-        return receive_within_limits
 
 
 def _credential(request: Request) -> str:

@@ -13,6 +13,7 @@ class Limits:
     text_bytes: int = MEGABYTE  # of any other
     request_seconds: float = 300  # for a request's body to arrive
     requests_at_once: int = 32  # fewer than FastAPI's 40 threads, so that none waits for one
+    bytes_at_once: int = 800 * MEGABYTE  # of those requests together
     photos_kept: int = 5000
     kept_bytes: int = 500 * MEGABYTE  # of their pictures
     queries_at_once: int = 2

@@ -72,7 +72,8 @@ def work(path: str) -> None:
     jobs, outcomes, store = sys.stdin.buffer, sys.stdout.buffer, Path(path)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     limits: Limits = pickle.load(jobs)
-    resource.setrlimit(resource.RLIMIT_DATA, (limits.query_bytes, limits.query_bytes))
+    with suppress(ValueError):  # the system's own limit is lower
+        resource.setrlimit(resource.RLIMIT_DATA, (limits.query_bytes, limits.query_bytes))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(EOFError, BrokenPipeError):  # the server has ended
         while job := pickle.load(jobs):

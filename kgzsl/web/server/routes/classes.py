@@ -117,10 +117,10 @@ def explain(
     names: Annotated[list[str], Query(alias="class", min_length=1, max_length=100)],
     state: Current,
     seen: Annotated[list[str] | None, Query(alias="from")] = None,
+    against: Annotated[list[str] | None, Query()] = None,
     format: Literal["json", "turtle", "jsonld"] = "json",
 ) -> Response:
     """What `kgzsl explain` prints for these classes."""
-    refs, sources = classes_in(names, state), classes_in(seen or (), state)
-    run = state.run if sources else state.trained
-    explanations = kgzsl.explain(state.store, refs, seen=sources, run=run)
+    refs, sources, others = (classes_in(given or (), state) for given in (names, seen, against))
+    explanations = kgzsl.explain(state.store, refs, seen=sources, against=others, run=state.run)
     return Response(explanations.render(format) + "\n", media_type=MEDIA_TYPES[format])
