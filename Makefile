@@ -27,14 +27,15 @@ bench: setup
 LOWEST ?= $(VENV)/lowest
 LOWEST_TESTS ?= tests/store/test_store.py tests/test_tables.py tests/test_check.py \
 	tests/sources/test_wordnet.py tests/sources/test_wordnet_files.py tests/sources/test_taxonomy.py \
-	tests/sources/dbpedia/test_services.py \
+	tests/sources/dbpedia/test_services.py tests/serve/test_sparql.py tests/serve/test_photos.py \
+	tests/test_cluster.py::test_a_plain_script_can_start_processes \
 	$(foreach model,kernel azsl-d,'tests/learn/test_contract.py::test_trains_classifies_and_explains[$(model)-cpu]')
 UV ?= $(BIN)/uv
 
 lowest: $(UV)
 	$(UV) venv --quiet --clear --python 3.11 $(LOWEST)
 	$(UV) pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable .
-	$(UV) pip install --quiet --python $(LOWEST) hypothesis psutil pytest pytest-timeout
+	$(UV) pip install --quiet --python $(LOWEST) httpx hypothesis psutil pytest pytest-timeout SPARQLWrapper
 	$(LOWEST)/bin/python -m pytest $(LOWEST_TESTS)
 
 $(BIN)/uv: $(VENV)/.installed
