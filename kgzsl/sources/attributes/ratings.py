@@ -63,8 +63,8 @@ def take_ratings(
     store: KnowledgeStore, graph: NamedNode, classes: Container[NamedNode]
 ) -> tuple[Ratings, set[Triple]]:
     """The ratings of these classes in a source, and the source's other triples."""
-    attributes = {t.subject: sys.intern(t.object.value) for t in store.stream(graph, KG.attribute)}
-    strengths = {t.subject: float(t.object.value) for t in store.stream(graph, KG.strength)}
+    attributes = {note: sys.intern(one.value) for note, _, one in store.stream(graph, KG.attribute)}
+    strengths = {note: float(text.value) for note, _, text in store.stream(graph, KG.strength)}
     ratings: defaultdict[NamedNode, list[Rating]] = defaultdict(list)
     taken = set()
     for node, _, note in store.stream(graph, KG.annotation):

@@ -112,7 +112,7 @@ def _looks(texts: Sequence[Set[str]]) -> dict[str, list[set[str]]]:
     return found
 
 
-def _group_sets(task: Task, lineages: Sequence[Set[int]]) -> list[set[Hashable]]:
+def _group_sets(task: Task, lineages: Sequence[Set[int]]) -> Sequence[Set[Hashable]]:
     """The genus, family and so on that each class or one of its ancestors is a member of."""
     links = grouped((row["member"], row["group"]) for row in task.store.select("learn/groups"))
     members = ({task.hierarchy.classes[node].node for node in lineage} for lineage in lineages)
