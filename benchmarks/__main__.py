@@ -28,6 +28,7 @@ ROWS = {
     for row in [
         *[
             rows.default,
+            rows.explained,
             rows.epochs,
             rows.train,
             rows.predict,

@@ -56,6 +56,19 @@ def default(bench: Bench) -> Iterator[Line]:
     yield from _predict(bench, store, "transformers_loop", "`predict`, default backbone")
 
 
+def explained(bench: Bench) -> Iterator[Line]:
+    """Against `predict` itself. A first call has put the traits' prompts in the text cache."""
+    store = bench.made("default_run", "feline" if bench.quick else "animal")
+    for photos in bench.sizes(100, 1000, 2):
+        command = ["predict", bench.made("photos", bench.data, photos, 0), "--device", bench.device]
+        plain, _, ours = (
+            bench.cli(store, *command, *options, seconds=LONG)
+            for options in ([], ["--explain"], ["--explain"])
+        )
+        size = f"{photos:,} photos"
+        yield beside("`predict --explain`, against `predict`", size, plain, ours, 0.67)
+
+
 def predict(bench: Bench) -> Iterator[Line]:
     return _predict(bench, bench.animals(), "timm_loop", "`predict`")
 

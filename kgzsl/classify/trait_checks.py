@@ -1,7 +1,7 @@
 """Ask a vision-language model whether a photo shows a trait.
 
-A trait's score is how well its prompt fits the photo, in standard deviations of how well the
-general nouns' prompts fit that photo. So no other photo has a say, and backbones share one scale.
+A trait's score is how well its prompt fits the photo and its best cells, in standard deviations of
+how well the general nouns' prompts fit. So no other photo has a say, and backbones share a scale.
 """
 
 import re
@@ -108,7 +108,7 @@ class TraitChecker:
     def _fits(self, features: Tensor, directions: Tensor) -> tuple[Tensor, Tensor]:
         """Of some directions and of the nouns, in standard deviations of the nouns' fits."""
         of_nouns = features @ self._nouns.directions.T
-        unit = of_nouns.std(dim=-1, keepdim=True)
+        unit = of_nouns.std(dim=-1, keepdim=True).clamp(min=1e-12)
         return features @ directions.T / unit, of_nouns / unit
 
     def _question(self, trait: VisibleTrait) -> Question | None:

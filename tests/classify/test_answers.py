@@ -87,7 +87,7 @@ def test_general_nouns_take_photos_of_other_things(shapes_master, run):
     pictures = [PHOTOS, draw("red circle", 9)]
     *others, own = kgzsl.predict(shapes_master, pictures, run=run, explain=True)
     assert [(each.status, each.to_dict()["answer"]) for each in others] == [("none", None)] * 3
-    assert "no candidate" in others[0].reasons.measured[0].text
+    assert "no candidate" in others[0].reasons.summary[0].text
     assert own.answer
 
 
