@@ -9,7 +9,7 @@ from openpyxl import Workbook
 
 import kgzsl
 from kgzsl import KgzslError
-from kgzsl.sources.taxonomy import reading
+from kgzsl.sources.taxonomy import load, reading
 from kgzsl.sources.taxonomy.load import read_taxonomy
 from kgzsl.sources.taxonomy.scientific import without_author
 from kgzsl.store.class_lists import class_names
@@ -263,6 +263,12 @@ def test_a_gap_in_the_ranks_makes_no_namesake(file):
     assert tree(file(text))["Anser"] == tree(file(text))["Anas"] == ["Anatidae"]
 
 
+def test_a_level_in_two_spellings_is_one_class_with_a_note(store, file):
+    report = kgzsl.load_taxonomy(store, file("category,name\nFruit,fig\nFRUIT,plum"))
+    assert report.counts.classes == 3
+    assert "Fruit = FRUIT" in str(report)
+
+
 def test_a_lone_blank_repeats_nothing(file):
     assert tree(file("name,family\nteal,Anatidae\nrook,"))["rook"] == []
 
@@ -382,6 +388,10 @@ def test_a_refusal_names_the_cause(file, content, cause):
 
 
 def test_a_file_past_the_limit_is_refused(file, monkeypatch):
+    monkeypatch.setattr(load, "MAX_CLASSES", 2)
+    with pytest.raises(KgzslError, match=r"4 classes.*--root"):
+        tree(file(PATHS))
+    assert len(tree(file(PATHS), root=["Tools"])) == 2
     monkeypatch.setattr(reading, "MAX_FILE", 10)
     with pytest.raises(KgzslError, match="more than 10 bytes"):
         tree(file(PATHS))

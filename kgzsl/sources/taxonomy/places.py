@@ -34,7 +34,9 @@ def by_place(layout: Layout, rows: Sequence[Row]) -> Entries:
             if not name or (parent and identity_key(name) == identity_key(entries[parent].name)):
                 return places.setdefault(path, parent)  # short rows are padded by repeating a name
             places[path] = key = keys.setdefault((parent, identity_key(name)), len(keys) + 1)
-            entries.setdefault(key, Entry(name, parents=(parent,) if parent else ()))
+            entry = entries.setdefault(key, Entry(name, parents=(parent,) if parent else ()))
+            if entry.name != name:
+                entry.absorb(Entry(name), table.path)
         return places[path]
 
     placed = []
