@@ -18,6 +18,7 @@ import psutil
 
 from benchmarks import rows
 from benchmarks.bench import Bench, SkippedError
+from benchmarks.default_backbone import avx2, default, prompts, rounding
 from benchmarks.limits import attributes, limits
 from benchmarks.measure import GB
 from benchmarks.scale import rdf, scale
@@ -26,17 +27,9 @@ from benchmarks.serving import serve
 ROWS = {
     row.__name__.replace("_", "-"): row
     for row in [
-        *[
-            rows.default,
-            rows.explained,
-            rows.epochs,
-            rows.train,
-            rows.predict,
-            rows.photos_12mp,
-            rows.accuracy,
-            rows.wordnet,
-        ],
-        *[rows.explain, rows.cold, rows.dbpedia, serve, scale, rdf, attributes, limits],
+        *[default, avx2, rounding, prompts, serve],
+        *[rows.epochs, rows.train, rows.predict, rows.photos_12mp, rows.accuracy],
+        *[rows.wordnet, rows.explain, rows.cold, rows.dbpedia, rdf, attributes, limits, scale],
     ]
 }
 _ON_GPU = ["default", "epochs", "photos-12mp"]

@@ -3,13 +3,16 @@
 import json
 import os
 import shutil
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
+from unittest.mock import patch
 from uuid import uuid4
 
 from benchmarks.measure import Cost, run_python
+from kgzsl._util.paths import cache_dir
 from tests.sources.dbpedia.virtuoso import INSTALLED, virtuoso
 
 T = TypeVar("T")
@@ -27,7 +30,6 @@ class Bench:
     device: str
     quick: bool
     memory: float  # bytes
-    _calls: dict[str, tuple[Cost, Cost]] = field(default_factory=dict)
 
     def python(self, *arguments: object, seconds: float = 120) -> Cost:
         return run_python(list(arguments), seconds, self.memory)
@@ -36,14 +38,19 @@ class Bench:
         return self.python("-m", "kgzsl", "--store", store, *arguments, seconds=seconds)
 
     def call(self, name: str, *arguments: object, seconds: float = 120) -> tuple[Cost, Cost]:
-        """The cost of a function in this package, and of its whole process. Each runs once."""
-        encoded = json.dumps(arguments, default=str)
-        if (key := name + encoded) not in self._calls:
-            command = ["-m", "benchmarks.measure", f"benchmarks.{name}", encoded]
-            whole = self.python(*command, seconds=seconds)
-            inner = whole if whole.failure else replace(whole, amount=float(whole.output))
-            self._calls[key] = inner, whole
-        return self._calls[key]
+        """The cost of a function in this package, and of its whole process."""
+        command = ["benchmarks.measure", f"benchmarks.{name}", json.dumps(arguments, default=str)]
+        whole = self.python("-m", *command, seconds=seconds)
+        return whole if whole.failure else replace(whole, amount=float(whole.output)), whole
+
+    @contextmanager
+    def empty_cache(self) -> Iterator[None]:
+        """As on a user's first run, but for the downloads."""
+        (cache := self.scratch()).mkdir()
+        for folder in filter(Path.is_dir, cache_dir().iterdir()):
+            (cache / folder.name).symlink_to(folder)
+        with patch.dict(os.environ, KGZSL_CACHE=str(cache)):
+            yield
 
     def sizes(self, usual: T, large: T, tiny: T) -> list[T]:
         return [tiny] if self.quick else [usual, large]

@@ -27,10 +27,13 @@ def train_animals(path, data):
     kgzsl.train(store, "kernel", run="split", split="usual", device="cpu")
 
 
+def wordnet(path, root):
+    kgzsl.load_wordnet(KnowledgeStore(path), root)
+
+
 def default_run(path, root):
-    store = KnowledgeStore(path)
-    kgzsl.load_wordnet(store, root)
-    kgzsl.train(store)
+    wordnet(path, root)
+    kgzsl.train(KnowledgeStore(path))
 
 
 def nouns(path, data):
@@ -77,7 +80,8 @@ def photos(path, data, count, width):
         files.append(folder / f".{number}")
         Image.fromarray(pixels.astype(np.uint8)).save(files[-1], "JPEG", quality=90)
     for number, file in enumerate(islice(cycle(files), count)):
-        (folder / f"{number}.jpg").write_bytes(file.read_bytes())
+        # What follows a JPEG's end changes no pixel, and keeps a cache from knowing the copy.
+        (folder / f"{number}.jpg").write_bytes(file.read_bytes() + b"%d" % number)
 
 
 def class_folder(path, data, count):

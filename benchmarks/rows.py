@@ -9,8 +9,6 @@ from pathlib import Path
 from benchmarks.bench import LONG, Bench, SkippedError
 from benchmarks.measure import Cost
 
-_DENSE_EPOCHS = 680
-
 
 @dataclass(frozen=True)
 class Line:
@@ -23,7 +21,7 @@ class Line:
 
 
 def beside(work: str, size: str, baseline: Cost, ours: Cost, target: float) -> Line:
-    ratio = f"{baseline.amount / ours.amount:,.1f}x" if baseline.amount and ours.amount else "none"
+    ratio = f"{baseline.amount / ours.amount:,.2f}x" if baseline.amount and ours.amount else "none"
     return Line(work, size, str(baseline), str(ours), ratio, f"{target:g}x")
 
 
@@ -40,60 +38,49 @@ def epochs(bench: Bench) -> Iterator[Line]:
 
 
 def train(bench: Bench) -> Iterator[Line]:
-    for copies in bench.sizes(1, 10, 1):
-        store = bench.animals() if copies == 1 else bench.nouns()
-        size = _unseen(bench, "split") if copies == 1 else "4,970 classes"
-        epoch, _ = bench.call("sides.epochs:plain", bench.animals(), "azsl-d", copies, "cpu")
-        dense = replace(epoch, amount=epoch.amount and _DENSE_EPOCHS * epoch.amount)
-        cli = bench.cli(bench.scratch(store), "train", "--split", "usual", "--device", "cpu")
+    """The `kernel` learner has no plain counterpart."""
+    for source in bench.sizes(bench.animals, bench.nouns, bench.animals):
+        store = source()
+        size = _unseen(bench, "split") if source == bench.animals else "4,970 classes"
+        options = ["--model", "kernel", "--split", "usual", "--device", "cpu"]
+        cli = bench.cli(bench.scratch(store), "train", *options)
         api, _ = bench.call("sides.ours:train", bench.scratch(store))
-        for name, ours in [("CLI", cli), ("API", api)]:
-            yield beside(f"`train`, {name}, against 680 times an epoch", size, dense, ours, 100)
+        for way, ours in [("CLI", cli), ("API", api)]:
+            yield Line(f"`train --model kernel`, {way}", size, "", str(ours), "", "")
 
 
-def default(bench: Bench) -> Iterator[Line]:
-    store = bench.made("default_run", "feline" if bench.quick else "animal")
-    yield from _predict(bench, store, "transformers_loop", "`predict`, default backbone")
-
-
-def explained(bench: Bench) -> Iterator[Line]:
-    """Against `predict` itself. A first call has put the traits' prompts in the text cache."""
-    store = bench.made("default_run", "feline" if bench.quick else "animal")
-    for photos in bench.sizes(100, 1000, 2):
-        command = ["predict", bench.made("photos", bench.data, photos, 0), "--device", bench.device]
-        plain, _, ours = (
-            bench.cli(store, *command, *options, seconds=LONG)
-            for options in ([], ["--explain"], ["--explain"])
+def predict(bench: Bench, count: int = 100, width: int = 0, target: float = 2.5) -> Iterator[Line]:
+    for photos in bench.sizes(count, 10 * count, 2):
+        folder = bench.made("photos", bench.data, photos, width)
+        size = f"{photos:,} photos{' of 12 MP' if width else ''}"
+        sides = (
+            loop_costs(bench, "timm_loop", folder),
+            predict_costs(bench, bench.animals(), folder),
         )
-        size = f"{photos:,} photos"
-        yield beside("`predict --explain`, against `predict`", size, plain, ours, 0.67)
-
-
-def predict(bench: Bench) -> Iterator[Line]:
-    return _predict(bench, bench.animals(), "timm_loop", "`predict`")
+        for way, plain, (ours,) in zip(["CLI", "API"], *sides, strict=True):
+            yield beside(f"`predict` with ResNet-50, {way}", size, plain, ours, target)
 
 
 def photos_12mp(bench: Bench) -> Iterator[Line]:
-    return _predict(bench, bench.animals(), "timm_loop", "`predict`", 12, width=4000, target=2)
+    return predict(bench, 12, width=4000, target=2)
 
 
-def _predict(
-    bench: Bench,
-    store: Path,
-    side: str,
-    work: str,
-    count: int = 100,
-    width: int = 0,
-    target: float = 2.5,
-) -> Iterator[Line]:
-    for photos in bench.sizes(count, 10 * count, 2):
-        folder = bench.made("photos", bench.data, photos, width)
-        loop, script = bench.call(f"sides.{side}:predict", folder, bench.device, seconds=LONG)
-        size = f"{photos:,} photos{' of 12 MP' if width else ''}"
-        cli = bench.cli(store, "predict", folder, "--device", bench.device, seconds=LONG)
-        yield beside(f"{work}, CLI", size, script, cli, target)
-        api, _ = bench.call("sides.ours:predict", store, folder, bench.device, seconds=LONG)
-        yield beside(f"{work}, API", size, loop, api, target)
+def loop_costs(bench: Bench, side: str, folder: Path) -> tuple[Cost, Cost]:
+    """Of a plain loop's whole process, and of its work after the imports."""
+    inner, whole = bench.call(f"sides.{side}:predict", folder, bench.device, seconds=LONG)
+    return whole, inner
+
+
+def predict_costs(
+    bench: Bench, store: Path, folder: Path, times: int = 1, explain: bool = False
+) -> tuple[list[Cost], list[Cost]]:
+    """Of each of some calls in a row: on the command line, and in the API."""
+    command = ["predict", folder, "--device", bench.device, *(["--explain"] if explain else [])]
+    with bench.empty_cache():
+        cli = [bench.cli(store, *command, seconds=LONG) for _ in range(times)]
+    with bench.empty_cache():
+        call = ["sides.ours:predict", store, folder, bench.device, explain]
+        return cli, [bench.call(*call, seconds=LONG)[0] for _ in range(times)]
 
 
 def accuracy(bench: Bench) -> Iterator[Line]:

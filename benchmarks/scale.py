@@ -1,15 +1,12 @@
 """The steps at full scale, each a whole process that must stay under 4 GB."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
-from unittest.mock import patch
 
 from benchmarks.bench import LONG, Bench
 from benchmarks.measure import GB
 from benchmarks.rows import Line
 from kgzsl.defaults import PAPERS_BACKBONE
-from kgzsl.sources.resources import spacy_model_dir, wordnet_dir
 
 
 def scale(bench: Bench) -> Iterator[Line]:
@@ -27,7 +24,7 @@ def scale(bench: Bench) -> Iterator[Line]:
         "`explain` of one class": ["explain", "wildcat.n.03"],
         "`azsl-d`, 3 epochs": ["train", "--model", "azsl-d", "--epochs", 3, *unseen, *device],
     }
-    with patch.dict(os.environ, KGZSL_CACHE=str(_cache_without_texts(bench))):
+    with bench.empty_cache():
         for work, command in steps.items():
             is_load = command[0] == "load" and not bench.quick
             yield _step(bench, work, "all nouns" if is_load else size, store, *command)
@@ -52,14 +49,6 @@ def rdf(bench: Bench) -> Iterator[Line]:
         cost = bench.cli(bench.scratch(), "load", "rdf", file, seconds=4 * LONG)
         result = "none" if cost.failure else "under" if cost.peak < GB else "over"
         yield Line("`load rdf`", f"{triples:,} triples", "", str(cost), result, "under 1 GB")
-
-
-def _cache_without_texts(bench: Bench) -> Path:
-    """As on a user's first run, but for the downloads."""
-    (cache := bench.scratch()).mkdir()
-    for folder in (wordnet_dir(), spacy_model_dir()):
-        (cache / folder.name).symlink_to(folder)
-    return cache
 
 
 def _step(bench: Bench, work: str, size: str, store: Path, *command: object) -> Line:
