@@ -168,16 +168,19 @@ class Explainer:
 
     def _findings(self, unseen: ClassRef, seen: Sequence[ClassRef], named: str) -> list[Finding]:
         """All that there is to say, with the findings on the same classes side by side."""
-        classes = self.store.classes
         findings = list(self.taxonomy.findings(unseen, seen))
-        lineage = {node for ref in (unseen, *seen) for node in classes.ancestors(ref.node)}
-        said = [name for node in lineage for name in self._names(node)]
-        findings += trait_findings(self.traits, unseen, seen, " ".join(said), named)
-        said += [finding.slots.get("taxon") or "" for finding in findings]
-        said += [trait.label for finding in findings for trait in finding.slots.get("traits", ())]
-        findings += self.patterns.findings(
-            unseen, seen, " ".join(said), most=1 + (len(findings) < 4)
-        )
+
+        def said() -> str:
+            """The words that would be no news. Few classes need them."""
+            ancestors = self.store.classes.ancestors
+            lineage = {node for ref in (unseen, *seen) for node in ancestors(ref.node)}
+            words = [name for node in lineage for name in self._names(node)]
+            words += [finding.slots.get("taxon") or "" for finding in findings]
+            words += [t.label for finding in findings for t in finding.slots.get("traits", ())]
+            return " ".join(words)
+
+        findings += trait_findings(self.traits, unseen, seen, said, named)
+        findings += self.patterns.findings(unseen, seen, said, most=1 + (len(findings) < 4))
         subjects = list(dict.fromkeys(finding.seen for finding in findings))
         return sorted(findings, key=lambda f: (subjects.index(f.seen), f.form == "inherited"))
 

@@ -16,7 +16,7 @@ def aspects(text: str) -> Aspects:
     """What a trait says of the first part that it names.
 
     >>> aspects("a long reddish tail with a white tip")
-    {('tail', 'length'): {'0'}, ('tail', 'colour'): {'red'}}
+    {('tail', 'length'): {'long'}, ('tail', 'colour'): {'red'}}
     """
     said, part = [], ""
     for word in re.findall(r"\w+", text.lower()):

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import combinations, product
@@ -63,9 +63,11 @@ class Patterns:
         self._entities = cache(self._entities_of)
 
     def findings(
-        self, unseen: ClassRef, seen: Sequence[ClassRef], said: str, most: int = 2
+        self, unseen: ClassRef, seen: Sequence[ClassRef], said: Callable[[], str], most: int = 2
     ) -> list[Finding]:
         """The most specific matches that add to what was `said`, merged into sentences."""
+        if not self._entities(unseen.node):
+            return []
         below = {ref for ref in seen if unseen.node in self._store.classes.ancestors(ref.node)}
         # That a class under the unseen one is in its genus or family is no news.
         news = (
@@ -75,7 +77,7 @@ class Patterns:
         )
         matches = sorted(news, key=lambda m: (m.share, m.value, m.relations))
         sharers = defaultdict(list)
-        for match in _without_redundant(matches, said):
+        for match in _without_redundant(matches, said()):
             sharers[match.pattern, match.relations, match.value].append(match)
         sentences = defaultdict(list)
         for (pattern, relations, value), alike in sharers.items():
@@ -95,7 +97,7 @@ class Patterns:
     def matches(self, unseen: ClassRef, seen: Sequence[ClassRef]) -> Iterator[Match]:
         """Every informative solution of every pattern, for the classes and their equivalents."""
         identities = self._store.classes.identities
-        for pattern in _PATTERNS if self._entities(unseen.node) else ():
+        for pattern in _PATTERNS:
             for refs in combinations(seen, 2 if pattern == "two-seen" else 1):
                 classes = [ref.node for ref in (unseen, *refs)]
                 for entities in product(*map(self._entities, classes)):

@@ -25,23 +25,25 @@ _ADJECTIVE = (
     r"G*[KkYA](?:(?:[&|]|(?<=[Kk]),?[,&|x])G*[KkYA]|(?<=[Kk])G*[KkY]|(?<=A)Y|(?<=Y)HG*[Kk]+$)*"
 )
 _MODIFIERS = (
-    r"(?:[KkYASG2w](?:[&|,]{1,2}(?=[KkYASG]))?|(?<=[KkYAS])[&|,]w|(?<=w)&w(?=N)|[NM](?=[NMYA]))*"
+    r"(?:[KkYASG2](?:[&|,]{1,2}(?=[KkYASG]))?|w(?:\|(?=[KkYASG]))?"
+    r"|(?<=[KkYAS])[&|,]w|(?<=w)&w(?=N)|[NM](?=[NMYA]))*"
 )
 _THING = rf"[DR]?{_MODIFIERS}[NM](?:[&|][NM](?![NM]))*"
 _UNKNOWN_THING = rf"D?{_MODIFIERS}[KYA]ww?(?=[&,HVPb]|$)"
-_WHERE = rf"(?:[PO]{_THING}|H{_THING}(?<=M)|(?<=M)yD?w(?![wNM]))"
+_WHERE = rf"(?:[PO]{_THING}|H{_THING}(?<=M)|(?:(?<=M)y|P)D?w(?=[&,b]|$|(?<=yw)P))"
 _ITEM = re.compile(
     rf"(?:(?:D?[SA2w]?wO)?{_THING}(?:\|{_THING})*{_WHERE}*|{_ADJECTIVE}P{_THING}{_WHERE}*"
     rf"|{_UNKNOWN_THING})(?![NM|Z])"
 )
 _OF_LOOKS = re.compile(r"[KkYANM]")
 _KINDS = {"pattern": "YM", "colour": "Kk"}
-_TELLING = re.compile(r"[KkYAS2]")
-_NO_THING = re.compile(r"(?:al|ic|ed|ing|ness|ous|ance|ity)$")  # adjectives and notions
+_TELLING = re.compile(r"[KkYAS2]|G[NM]")
+_NO_THING = re.compile(r"(?:al|ic|ed|ing|ness|ous|ance|ity|ure)$")  # adjectives and notions
 _PHRASE = r"D*[KkYASG2NMwUC&|,]*"
 _OPENING = re.compile(rf"(?:{_PHRASE}R(?:O|(?=[^O])))*{_PHRASE}")  # as "any of two breeds of dog"
+_NO_REMARK = re.compile(r"B|^[KkYA]w+$")  # a sentence, or an example such as "black bass"
 _NEXT_ITEM = re.compile(r"[DKkYASG2NMwC]*?(?:,?[&H]|,)")
-_TRAILING_LIMIT = re.compile(r"xD?[Ll]")
+_TRAILING_LIMIT = re.compile(r"G?xD?[Ll](?:w(?![^&,]))?")
 
 
 @dataclass(frozen=True)
@@ -113,7 +115,7 @@ class _Clause:
         if not _OF_LOOKS.search(self._roles):
             return
         if not (verb := self._verb()):
-            goes_on = self._roles[0] in "KkYASGHVfxyO" and "B" not in self._roles
+            goes_on = self._roles[0] in "KkYASGHVfxyO" and not _NO_REMARK.search(self._roles)
             if self._is_first or goes_on or self._is_part(0):
                 yield from self._opening(0)
                 yield from self._had(0)
@@ -203,7 +205,7 @@ class _Clause:
         done = start
         for link in re.compile("[HV]").finditer(self._roles, start):
             at = link.start()
-            before = re.split("b", self._roles[start:at])[-1]
+            before = self._roles[start:at].rpartition("b")[2]
             if self._words[at] == "having" and before.endswith("&"):
                 before = ""
             before = before.replace("xy", "y")  # "that resembles"
@@ -211,9 +213,12 @@ class _Clause:
             is_astray = re.search("[XZ]|[xyfP].*x$" if link[0] == "V" else "[XZxfP]", before)
             if at >= done and not is_astray and (limit := self._limit(at)) is not None:
                 items = list(self._list(at + 1))
-                for number, (first, done) in enumerate(items):
-                    trailing = self._trailing_limit(items[number:])
-                    yield from self._item(first, done, trailing or limit)
+                if items and _TRAILING_LIMIT.match(self._roles, items[-1][1]):
+                    items = [(items[0][0], items[-1][1])]  # "in the male" may hold for them all
+                for first, done in items:
+                    trailing = _TRAILING_LIMIT.match(self._roles, done)
+                    said = self._quote(*trailing.span()) if trailing else limit
+                    yield from self._item(first, done, said)
 
     def _list(self, at: int) -> Iterator[tuple[int, int]]:
         while True:
@@ -222,12 +227,6 @@ class _Clause:
             if not (link := _NEXT_ITEM.match(self._roles, item.end() if item else at)):
                 return
             at = link.end()
-
-    def _trailing_limit(self, items: list[tuple[int, int]]) -> str:
-        """A closing "in the male" may hold for all of a list."""
-        limit = _TRAILING_LIMIT.match(self._roles, items[-1][1])
-        is_apart = any(self._roles[start - 1] == "H" for start, _ in items[1:])
-        return self._quote(*limit.span()) if limit and not is_apart else ""
 
     def _limit(self, end: int) -> str | None:
         """The sex that is spoken of, if any. None if it is one age or season."""
@@ -250,10 +249,8 @@ class _Clause:
         after = self._words[end] if self._roles[end : end + 1] == "w" else ""
         is_cut = after.endswith("s") or (role(noun) == "w" and _NO_THING.search(noun))
         if not is_cut and (_TELLING.search(roles) or is_in("notable", singular(noun) or "")):
-            if roles[0] in "DR2" or noun.endswith("s") or role(noun) in "KkYA":
-                wording = text
-            else:
-                wording = _with_article(text, noun) if singular(noun) else f"“{text}”"
+            is_complete = roles[0] in "DR2" or role(noun) in "KkYA"
+            wording = text if is_complete else _with_article(text, noun)
             kind = "inside" if is_in("inside", singular(noun) or "") else self._kind(start, end)
             yield Phrase(text, f"{wording} {limit}".strip(), False, kind or "part", limit)
 
@@ -280,6 +277,12 @@ class _Clause:
 
 
 def _with_article(text: str, noun: str) -> str:
-    if singular(noun) != noun or is_in("mass", noun):
+    """Fit a phrase to follow "has". Where its `noun` is not known, quotes stand in for that."""
+    one = singular(noun)
+    if one and is_in("single", one) and text.endswith(noun):
+        text = text.removesuffix(noun) + one
+    elif not one and not noun.endswith("s"):
+        return f"“{text}”"
+    elif one != noun or is_in("mass", noun):
         return text
     return f"{'an' if re.match('(?!uni|one)[aeiou]', text) else 'a'} {text}"

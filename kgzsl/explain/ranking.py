@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from kgzsl.explain.finding import Finding, cite
@@ -36,7 +36,7 @@ class Shared:
 
 
 def trait_findings(
-    traits: Traits, unseen: ClassRef, seen: Sequence[ClassRef], said: str, named: str
+    traits: Traits, unseen: ClassRef, seen: Sequence[ClassRef], said: Callable[[], str], named: str
 ) -> list[Finding]:
     """Two sentences of attributes at most and, where those say little, two more.
 
@@ -50,14 +50,11 @@ def trait_findings(
         inherited = [each for each in attributes if each.ancestor]
         news = [each for each in inherited if not stems(each.trait.label) <= stems(named)]
         sentences += _sentences(news, sizes=(4,))
-    if sum(map(len, sentences)) < _ENOUGH:
-        said = name_key(
-            " ".join([said, *(each.trait.label for group in sentences for each in group)])
-        )
-        keywords = [each for each in shared if each.trait.kind == "keyword"]
-        sentences += _sentences(
-            [k for k in keywords if _stem(k.trait.label) not in said], sizes=(3,)
-        )
+    keywords = [each for each in shared if each.trait.kind == "keyword"]
+    if keywords and sum(map(len, sentences)) < _ENOUGH:
+        stated = (each.trait.label for group in sentences for each in group)
+        known = name_key(" ".join([said(), *stated]))
+        sentences += _sentences([k for k in keywords if _stem(k.trait.label) not in known], (3,))
     return [
         _finding(traits, sentence)
         for sentence in sentences

@@ -26,6 +26,7 @@ _LETTERS = {
     "with": "H", "have": "V", "be": "B", "place": "P", "sex": "L", "stage": "l", "condition": "Z",
     "likeness": "y", "aside": "x", "background": "f",
 }  # fmt: skip
+_ENDING = re.compile(r"(?<=(.))\1ed$|(?<=...)(?:ed|e|s)$")  # of "webbed" and "rounded"
 _IRREGULAR = {"teeth": "tooth", "feet": "foot", "hooves": "hoof", "leaves": "leaf"}
 _IRREGULAR |= {"antennae": "antenna"}
 
@@ -94,7 +95,7 @@ def stems(text: str) -> frozenset[str]:
     (True, True)
     """
     words = (word for word in re.findall(r"\w+", text.lower()) if role(word) not in "D&|,HVB")
-    found = (singular(w) or borne(w) or re.sub(r"(?<=(.))\1ed$|s$", "", w) for w in words)
+    found = (singular(w) or borne(w) or _ENDING.sub("", w) for w in words)
     return frozenset(stem.replace("gray", "grey") for stem in found if not is_in("whole", stem))
 
 
@@ -105,11 +106,14 @@ def is_in(name: str, word: str) -> bool:
 @cache
 def values() -> dict[str, tuple[str, str]]:
     """For each word that can tell classes apart: what it tells of, and a name for its value."""
-    groups = {name: dict(enumerate(lines)) for name, lines in _tables()["opposites"].items()}
+    groups = {
+        name: {line.split()[0]: line for line in lines}
+        for name, lines in _tables()["opposites"].items()
+    }
     colours = dict(word_tables()["colours"])
     groups["pattern"] = {name: colours.pop(name) for name in ("spotted", "striped")}
     return {
-        word: (name, str(value))
+        word: (name, value)
         for name, lines in {**groups, "colour": colours}.items()
         for value, line in lines.items()
         for word in line.split()

@@ -57,7 +57,7 @@ class Traits:
         self._store = store
         self._lookups = store.classes.lookups
         self.trait = cache(self._trait)
-        self._stated = cache(self._statements)
+        self.stated = cache(self._statements)
         self.denials = cache(self._denials)
         self.denied = cache(self._denied)
         self.own = cache(self._own)
@@ -95,7 +95,7 @@ class Traits:
         """What a class itself is said to lack."""
         return {
             self.trait(fact.object): (*path, fact)
-            for fact, path in self._stated(node)
+            for fact, path in self.stated(node)
             if fact.predicate == KG.lacksAttribute
         }
 
@@ -106,7 +106,7 @@ class Traits:
         """What the store says of a class and does not deny, and what that implies."""
         owner = self._store.classes.ref(node)
         found: dict[Trait, Holding] = {}
-        for triple, path in self._stated(node):
+        for triple, path in self.stated(node):
             trait = self.trait(triple.object)
             if self.denied(node).isdisjoint(trait.entails):
                 holding = Holding(owner, (*path, triple), triple.predicate == KG.hasAttribute)

@@ -12,7 +12,7 @@ from kgzsl.explain.roles import role, stems
 from kgzsl.explain.traits import Holding, Trait, Traits
 from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.classes import Chain, best_text
-from kgzsl.store.vocab import mint
+from kgzsl.store.vocab import KG, mint
 
 # How much each kind tells, on the whole.
 _WEIGHTS = {"scene": 1.1, "pattern": 1.0, "colour": 0.9, "part": 0.8, "other": 0.8}
@@ -83,7 +83,9 @@ class VisibleTraits:
 
     def _own(self, node: NamedNode) -> list[VisibleTrait]:
         """The most telling first. An attribute stays, though a description says more."""
-        held = [(t, how) for t, how in self._traits.usable(node).items() if not how.implied]
+        is_needed = any(self._adds_to_quotes(fact) for fact, _ in self._traits.stated(node))
+        usable = self._traits.usable(node).items() if is_needed else ()
+        held = [(t, h) for t, h in usable if not h.implied and self._adds_to_quotes(h.triples[-1])]
         found = [one for t, how in held if how.asserted and (one := self._attribute(t, how))]
         mined = (one for t, how in held if not how.asserted for one in self._mined(t, how))
         for trait in [*self._quoted(node), *mined]:
@@ -104,6 +106,11 @@ class VisibleTraits:
             if not any(kept.covers(trait) for kept in own) and not self._denial(node, trait)
         )
         return [*own, *inherited]
+
+    def _adds_to_quotes(self, fact: Triple) -> bool:
+        """An attribute does, and a trait from an abstract, but not one from a description."""
+        is_described = isinstance(fact.subject, NamedNode) and self._classes.gloss(fact.subject)
+        return fact.predicate == KG.hasAttribute or not is_described
 
     def _denial(self, node: NamedNode, trait: VisibleTrait) -> Chain:
         """The triples that say that a class lacks a trait, if any do."""
@@ -143,7 +150,6 @@ class VisibleTraits:
                     yield from _traits(found, ref, (*path, Triple(one, row["link"], row["gloss"])))
 
     def _mined(self, trait: Trait, how: Holding) -> Iterable[VisibleTrait]:
-        """These add what abstracts say, and the parts that WordNet lists."""
         if trait.kind not in _KINDS or trait.verb not in ("are", "have"):
             return ()
         return _traits(_as_phrases(f"{trait.verb} {trait.complement}"), how.owner, how.triples)

@@ -24,6 +24,13 @@ from kgzsl.explain.visible import VisibleTraits
             "An extra large tomato. It is usually dark violet.",
             ["extra large", "usually dark violet"],
         ),
+        ("any of several insects having long thin bodies", ["a long thin body"]),
+        (
+            "lizard with a long tail and red throat in males",
+            ["a long tail and red throat in males"],
+        ),
+        ("any of the perches: crappies; white bream; bluegills", []),
+        ("monkey with wide nostrils and long tail", ["a long tail"]),
         ("naked or shelled mollusk", []),
         ("large salmon of cold seas", []),
         ("a variety of black bass", []),
