@@ -81,6 +81,7 @@ class Classes:
         synonyms = self.lookups("store/synonyms", node)
         return [self.label(node), *sorted(row["name"].value for row in synonyms)]
 
+    @_kept
     def gloss(self, node: NamedNode) -> str:
         """A definition, or else a description, or else a comment."""
         rows = self.lookups("store/gloss", node)
