@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from kgzsl.explain.roles import is_in, role, singular
 
 _LONGEST_CAPTION = 30  # words
+_LONGEST_CLAUSE = 100  # words. A longer one is a list of something, and slow to match
 _CLAUSE_END = re.compile(
     r"[.!?]+(?:\s+|$)|[;:]\s|\s[-\u2013\u2014]+\s|,? and (?=the \w+ (?:is|are|may) )"
 )
@@ -22,7 +23,7 @@ _WORD = re.compile(
 
 # "Dark brown or grey", "black-and-white striped", and "brown to black", whose "to" is an x.
 _ADJECTIVE = (
-    r"G*[KkYA](?:(?:[&|]|(?<=[Kk]),?[,&|x])G*[KkYA]|(?<=[Kk])G*[KkY]|(?<=A)Y|(?<=Y)HG*[Kk]+$)*"
+    r"G*[KkYA](?>(?:[&|]|(?<=[Kk]),?[,&|x])G*[KkYA]|(?<=[Kk])G*[KkY]|(?<=A)Y|(?<=Y)HG*[Kk]+$)*"
 )
 _MODIFIERS = (
     r"(?:[KkYASG2](?:[&|,]{1,2}(?=[KkYASG]))?|w(?:\|(?=[KkYASG]))?"
@@ -112,7 +113,7 @@ class _Clause:
             start, is_list = link.end(), True
 
     def phrases(self) -> Iterator[Phrase]:
-        if not _OF_LOOKS.search(self._roles):
+        if not _OF_LOOKS.search(self._roles) or len(self._roles) > _LONGEST_CLAUSE:
             return
         if not (verb := self._verb()):
             goes_on = self._roles[0] in "KkYASGHVfxyO" and not _NO_REMARK.search(self._roles)

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import time
 from dataclasses import replace
 
 import pyshacl
@@ -84,6 +85,15 @@ def test_a_phrase_is_always_quoted(description, is_own):
     for phrase in phrases(description.replace("(", "").replace(")", ""), is_own=is_own):
         assert phrase.text
         assert phrase.text.lower() in description.replace("(", "").replace(")", "").lower()
+
+
+@pytest.mark.parametrize("piece", ["black and ", "red tail ", "odd big ", "on odd tail ", "red, "])
+@pytest.mark.parametrize("count", [30, 3000])
+def test_a_repetitive_description_is_read_at_once(piece, count):
+    start = time.process_time()
+    phrases(f"cat with a tail {piece * count}when")
+    phrases(f"cat with {piece * count}when")
+    assert time.process_time() - start < 1
 
 
 @pytest.fixture
