@@ -29,7 +29,7 @@ _MODIFIERS = (
     r"(?:[KkYASG2](?:[&|,]{1,2}(?=[KkYASG]))?|w(?:\|(?=[KkYASG]))?"
     r"|(?<=[KkYAS])[&|,]w|(?<=w)&w(?=N)|[NM](?=[NMYA]))*"
 )
-_THING = rf"[DR]?{_MODIFIERS}[NM](?:[&|][NM](?![NM]))*"
+_THING = rf"(?>[DR]?{_MODIFIERS}[NM](?:[&|][NM](?![NM]))*)"
 _UNKNOWN_THING = rf"D?{_MODIFIERS}[KYA]ww?(?=[&,HVPb]|$)"
 _WHERE = rf"(?:[PO]{_THING}|H{_THING}(?<=M)|(?:(?<=M)y|P)D?w(?=[&,b]|$|(?<=yw)P))"
 _ITEM = re.compile(

@@ -87,7 +87,9 @@ def test_a_phrase_is_always_quoted(description, is_own):
         assert phrase.text.lower() in description.replace("(", "").replace(")", "").lower()
 
 
-@pytest.mark.parametrize("piece", ["black and ", "red tail ", "odd big ", "on odd tail ", "red, "])
+@pytest.mark.parametrize(
+    "piece", ["black and ", "red tail ", "odd big ", "on odd tail ", "tail or "]
+)
 @pytest.mark.parametrize("count", [30, 3000])
 def test_a_repetitive_description_is_read_at_once(piece, count):
     start = time.process_time()
