@@ -117,12 +117,15 @@ def test_a_refused_edit_changes_nothing(zoo, name, changes, message):
     assert zoo.generation == before
 
 
-def test_an_undo_makes_no_cycle(zoo):
+def test_no_later_undo_or_load_makes_a_cycle(zoo, cli, tmp_path):
     kgzsl.edit(zoo, "pony", parent="equine")
     kgzsl.edit(zoo, "horse", parent="pony")
-    with pytest.raises(KgzslError, match="own ancestor"):
-        kgzsl.undo(zoo, 1)
-    assert len(kgzsl.edits(zoo)) == 2
+    assert "Edit 2 would now make horse its own ancestor" in cli(zoo, "undo", 1).stderr
+    assert facts(zoo, "horse")[1] == ["equine"]
+    for pony, horse in [("equine", "pony"), ("horse", "equine")]:
+        (tmp_path / "zoo.csv").write_text(ZOO.replace("pony,horse", f"pony,{pony}"))
+        kgzsl.load_taxonomy(zoo, tmp_path / "zoo.csv")
+        assert facts(zoo, "horse")[1] == [horse]
 
 
 def test_attributes_are_asserted_and_denied_over_any_source(zoo, tmp_path):
@@ -302,7 +305,10 @@ def test_a_kernel_run_of_listed_classes_follows_too(cats):
     kgzsl.edit(cats, "serval", parent="lion", description="a tawny lion with a shaggy mane")
     assert Run(cats).unseen == [cats.find("serval").node]
     assert kgzsl.explain(cats, "serval")[0].imscs[0].ref.label == "lion"
-    kgzsl.undo(cats, 1), kgzsl.undo(cats)
+    kgzsl.remove(cats, "lion")  # a seen class, which only training can do without
+    assert Run(cats).stale_sources() == ["edits"]
+    assert kgzsl.predict(cats, draw("red circle"), explain=True)[0].guesses
+    kgzsl.undo(cats, 1), kgzsl.undo(cats, 2), kgzsl.undo(cats)
     assert_same_model(before, Run(cats))
 
 

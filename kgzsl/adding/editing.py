@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-from pyoxigraph import NamedNode
-
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.progress import log
 from kgzsl.adding.corrections import Correction, several
@@ -72,14 +70,8 @@ def undo(store: KnowledgeStore, number: int | None = None, *, run: str | Run | N
         follower, made = Follower.of(draft, run), read_edits(draft)
         undone = _numbered(made, number)
         others = [edit for edit in made if edit is not undone]
-        cyclic = _in_cycles(draft, made)
         with draft.write() as transaction:
             write_edits(transaction, others)
-        if new := _in_cycles(draft, made) - cyclic:
-            raise KgzslError(
-                f"Without edit {undone.number}, {draft.classes.label(min(new, key=str))!r} would "
-                "be its own ancestor. First undo the later edit that moved it or its parent."
-            )
         if follower:
             follower.follow_if_it_can()
     return undone
@@ -98,12 +90,3 @@ def _numbered(made: Edits, number: int | None) -> Edit:
         return found[-1]
     latest = some(edit.number for edit in reversed(made))
     raise KgzslError(f"There is no edit {number}. The edits are: {latest}.")
-
-
-def _in_cycles(store: KnowledgeStore, made: Edits) -> set[NamedNode]:
-    classes = store.classes
-    return {
-        node
-        for node in {edit.ref.node for edit in made}
-        if any(node in classes.ancestors(parent) for parent in classes.parents(node))
-    }

@@ -10,6 +10,7 @@ from kgzsl.sources.mentions import stored_mentions
 from kgzsl.sources.rereading import remove_sources
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 from kgzsl.store.edits import read_edits, write_edits
+from kgzsl.store.keys import identity_key
 from kgzsl.store.names import UnknownClassError
 from kgzsl.store.removal import UnknownGraphError, added_graph, is_added, named_graphs, to_remove
 from kgzsl.store.staleness import digests
@@ -46,8 +47,12 @@ def _sorted_out(store: KnowledgeStore, names: tuple[str, ...]) -> tuple[list[str
     graphs, classes = [], []
     for name in names:
         try:
-            named_graphs(store, name)
+            found = named_graphs(store, name)
             graphs.append(name)
+            if identity_key(name) not in map(identity_key, (found[0].name, found[0].iri)):
+                log.info(
+                    "This takes only the photos of %s. A second removal takes the class.", name
+                )
         except UnknownGraphError as no_graph:
             try:
                 ref = store.find(name)

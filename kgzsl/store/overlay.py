@@ -12,7 +12,8 @@ import pyoxigraph as ox
 from pyoxigraph import Literal, NamedNode, Triple
 
 from kgzsl._util.paths import ONTOLOGIES
-from kgzsl._util.traversal import grouped
+from kgzsl._util.progress import log
+from kgzsl._util.traversal import grouped, reachable
 from kgzsl.store.edits import EDITS, Edit, edit_graphs, read_edits
 from kgzsl.store.keys import name_key
 from kgzsl.store.knowledge import PROPERTIES
@@ -62,8 +63,7 @@ class _Overlay:
             for description in edit[KG.newDescription]:
                 self._describe(node, description, edit)
             if parents := list(filter(self._is_class, edit[KG.newParent])):
-                self._hide(link for link, (child, _) in self._links(node).items() if child == node)
-                self._give(node, RDFS.subClassOf, parents)
+                self._move(node, parents, edit)
             self._give_traits(node, edit)
             if edit[KG.removes]:
                 self._remove(node)
@@ -85,6 +85,19 @@ class _Overlay:
         self._give(node, RDFS.label, [name])
         self._give(node, KG.nameKey, [Literal(name_key(name.value))])
         self._give(node, KG.plural, edit[KG.newPlural])
+
+    def _move(self, node: NamedNode, parents: list[NamedNode], edit: Edit) -> None:
+        """A later load or undo may have put a new parent under the class."""
+        if node in reachable(parents, self._parents):
+            log.warning(
+                "Edit %d would now make %s its own ancestor, so its parents are passed over. "
+                "Undo that edit, or move the parent.",
+                edit.number,
+                edit.ref.label,
+            )
+            return
+        self._hide(link for link, (child, _) in self._links(node).items() if child == node)
+        self._give(node, RDFS.subClassOf, parents)
 
     def _describe(self, node: NamedNode, description: Literal, edit: Edit) -> None:
         self._hide(self._facts(node, *self._read_as(PROPERTIES["descriptions"]), *_MINED))
@@ -120,11 +133,14 @@ class _Overlay:
 
     def _remove(self, node: NamedNode) -> None:
         """Its children move up to its parents."""
-        links = self._links(node).values()
-        parents = {parent for child, parent in links if child == node and self._is_class(parent)}
+        links, parents = self._links(node).values(), self._parents(node)
         for child in filter(self._is_class, {child for child, _ in links} - {node}):
             self._give(child, RDFS.subClassOf, parents - {child, node})
         self._hide(self._match(node) | self._match(value=node))
+
+    def _parents(self, node: NamedNode) -> set[NamedNode]:
+        links = self._links(node).values()
+        return {parent for child, parent in links if child == node and self._is_class(parent)}
 
     def _links(self, node: NamedNode) -> dict[Triple, tuple[NamedNode, NamedNode]]:
         """The triples that give a class a parent or a child, each with the child and the parent."""

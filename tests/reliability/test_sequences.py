@@ -46,7 +46,9 @@ class Commands(RuleBasedStateMachine):
                 above = parents.pop(name)
                 parents |= {n: own - {name} | above for n, own in parents.items() if name in own}
             elif name in parents:
-                parents |= {name: {change["parent"]}} if change.get("parent") in parents else {}
+                parent = change.get("parent")
+                if parent in parents and name not in reachable([parent], parents.get):
+                    parents[name] = {parent}
                 texts |= {name: change["description"]} if "description" in change else {}
         return parents, {name: text for name, text in texts.items() if text and name in parents}
 
@@ -128,15 +130,9 @@ class Commands(RuleBasedStateMachine):
     @precondition(lambda self: self.edits)
     @rule(choice=st.randoms())
     def undo(self, choice):
-        earlier, number = dict(self.edits), choice.choice(list(self.edits))
-        del self.edits[number]
-        try:
-            assert kgzsl.undo(self.store, number).number == number
-            self.learned = self.knowledge()
-        except KgzslError:
-            parents = self.knowledge()[0]
-            assert any(name in reachable(own, parents.get) for name, own in parents.items())
-            self.edits = earlier
+        del self.edits[number := choice.choice(list(self.edits))]
+        assert kgzsl.undo(self.store, number).number == number
+        self.learned = self.knowledge()
 
     @rule()
     def move_to_a_new_store(self):
