@@ -10,7 +10,7 @@ from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.progress import log
 from kgzsl.sources.text import text_triples
 from kgzsl.sources.traits import Attribute, attribute
-from kgzsl.store import ClassRef, KnowledgeStore, Run
+from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.edits import Change, Edit, next_number, read_edits, write_edits
 from kgzsl.store.keys import identity_key, name_key
 from kgzsl.store.vocab import KG, RDFS, SKOS, english
@@ -87,9 +87,8 @@ class Correction:
                 self._traits += one.triples()
                 self.changes.append(Change(kind, [], [one.label]))
 
-    def remove(self, run: Run | None) -> None:
-        left = [run.node] if run and self._same & run.classes.keys() else []
-        self._terms |= {KG.removes: [Literal(True)], KG.leftRun: left}
+    def remove(self) -> None:
+        self._terms[KG.removes] = [Literal(True)]
         self.changes.append(Change("removed", [self._ref.label], []))
         links = self._store.select("hierarchy")
         if children := self._labels(child for child, parent in links if parent == self._ref.node):

@@ -35,7 +35,7 @@ def remove(store: KnowledgeStore, *names: str, run: str | Run | None = None) -> 
             _remove_sources(draft, sources)
         for ref in classes:
             correction = Correction(draft, ref)
-            correction.remove(follower.run if follower else None)
+            correction.remove()
             log.info("Edit %d removes %s, and can be undone", correction.save().number, ref)
         if follower and _has_lost(follower.run, Run(draft, follower.run, quiet=True)):
             follower.follow_if_it_can(withdrawn=_withdrawn(follower.run, draft, sources))

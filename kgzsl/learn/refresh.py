@@ -74,9 +74,10 @@ def refresh(
     """
     run, model = trained.run, trained.model
     wanted, was_stale = {*run.added, *added} - set(withdrawn), bool(run.stale_sources())
-    returned = _removed(run.store, run) - _removed(store, run)
+    removed = {node for edit in read_edits(store) if edit[KG.removes] for node in edit.nodes}
+    returned = set(absent := run.values(KG.absentClass)) - removed
     if isinstance(model, BlendModel):
-        seen = list({*run.seen, *returned} - _removed(store))
+        seen = list({*run.seen, *returned} - removed)
         is_shown = torch.isin(class_digests(seen), trained.photos.classes).tolist()
         shown = [node for node, own in zip(seen, is_shown, strict=True) if own]
         examples = set(example_photos(store, run.backbone))
@@ -98,6 +99,7 @@ def refresh(
     # The sums over a removed class's photos stay, for when it returns.
     sums = {name: trained.arrays[name].numpy() for name in Moments.ARRAYS if name in trained.arrays}
     stored = replace(stored, added=extra, arrays={**stored.arrays, **sums})
+    stored = replace(stored, absent=removed & {*run.classes, *absent})
     if _sources(run.store) <= _sources(store):  # else they would keep what the user has removed
         stored = replace(stored, earlier=trained.states)
     if is_behind and stored.basis:
@@ -107,12 +109,6 @@ def refresh(
 
 def _sources(store: KnowledgeStore) -> set[NamedNode]:
     return {row["source"] for row in store.select("store/run-sources")} - {*edit_graphs(store)}
-
-
-def _removed(store: KnowledgeStore, run: Run | None = None) -> set[NamedNode]:
-    """The classes that edits have removed, or those of them that `run` had."""
-    removals = (edit for edit in read_edits(store) if edit[KG.removes])
-    return {n for edit in removals if not run or run.node in edit[KG.leftRun] for n in edit.nodes}
 
 
 def _task(

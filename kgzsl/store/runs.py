@@ -86,6 +86,7 @@ class RunRecord:
     arrays: Mapping[str, NDArray[Any]]
     basis: Basis | None = None  # without one, any later load makes it stale
     added: Collection[NamedNode] = ()  # see `Run.added`
+    absent: Collection[NamedNode] = ()  # those that it had until an edit removed them
     # See `Run.earlier`. A state is the name of a file of arrays, or else new arrays.
     earlier: Mapping[str, str | Mapping[str, NDArray[Any]]] = field(default_factory=dict)
     look_alikes: Mapping[tuple[NamedNode, NamedNode], float] = field(default_factory=dict)
@@ -314,6 +315,7 @@ def _describe(name: str, record: RunRecord) -> Iterator[Triple]:
     yield Triple(run, KG.splitHash, Literal(sha256(split.encode()).hexdigest()[:16]))
     yield from (Triple(run, KG.seenClass, ref.node) for ref in record.seen)
     yield from (Triple(run, KG.addedClass, node) for node in record.added)
+    yield from (Triple(run, KG.absentClass, node) for node in record.absent)
     for number, (pair, similarity) in enumerate(record.look_alikes.items(), 1):
         yield from _pair(mint("run", name, f"pair-{number}"), *pair, Literal(similarity))
     decisive = record.decisive or [()] * len(record.unseen)
