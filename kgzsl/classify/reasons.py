@@ -62,7 +62,7 @@ class Reasoner:
         self._hierarchy = hierarchy
         self._explainer = Explainer(run.store, templates)
         self._splitter = ScoreSplitter(run, scorer)
-        self._checker = TraitChecker(run.backbone, device, templates)
+        self._checker = TraitChecker(run.backbone, device, templates, scorer.model)
         self._resembles = Resemblance(run, candidates)
         self._described = cache(self._describe)
 

@@ -23,6 +23,9 @@ from kgzsl.explain.roles import borne, is_in
 from kgzsl.explain.visible import VisibleTrait
 from kgzsl.explain.wording import Templates
 from kgzsl.learn.methods.blend.nouns import noun_prompts
+from kgzsl.model.base import Model
+from kgzsl.model.blend import BlendModel
+from kgzsl.model.scoring import digests
 from kgzsl.store.facts import word_tables
 
 # A look-alike's traits fit fairly well whether they are there or not, so the bars go by how likely
@@ -67,7 +70,10 @@ class _Nouns(NamedTuple):
 class TraitChecker:
     """Keeps the prompts that it has embedded. The text tower is loaded only for uncached ones."""
 
-    def __init__(self, backbone: str, device: torch.device, templates: Templates) -> None:
+    def __init__(
+        self, backbone: str, device: torch.device, templates: Templates, model: Model | None = None
+    ) -> None:
+        self._model = model
         self.reads_text = reads_text(backbone)
         self._backbone, self._device, self._templates = backbone, device, templates
         self._directions: dict[str, Tensor] = {}
@@ -146,7 +152,12 @@ class TraitChecker:
 
     @cached_property
     def _nouns(self) -> _Nouns:
-        vectors = embed_prompts(noun_prompts(), self._backbone, self._device)
+        """A blend run has their vectors, which spares a cache that lacks them."""
+        model, keys = self._model, digests(noun_prompts())
+        if isinstance(model, BlendModel) and model.prompt_keys[: len(keys)].equal(keys):
+            vectors = model.prompts[: len(keys)].float()
+        else:
+            vectors = embed_prompts(noun_prompts(), self._backbone, self._device).half().float()
         return _Nouns(vectors.mean(dim=0), normalize(vectors - vectors.mean(dim=0)))
 
     def _directions_of(self, prompts: Sequence[str]) -> Tensor:

@@ -2,7 +2,9 @@
 
 import json
 import re
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from decimal import Decimal
 
 import pyoxigraph as ox
@@ -104,6 +106,13 @@ def test_saved_features_get_the_same_verdicts_with_no_heat_or_model(pets, tmp_pa
     (saved,) = kgzsl.predict(pets, tmp_path / "f.safetensors", explain=True)
     assert verdicts(saved) == verdicts(direct)
     assert not any(each.heat for each in saved.reasons.observations)
+
+
+def test_an_empty_cache_does_not_embed_the_general_nouns_again(pets, tmp_path, monkeypatch):
+    monkeypatch.setenv("KGZSL_CACHE", str(tmp_path))
+    kgzsl.predict(pets, CAT, explain=True)
+    with closing(sqlite3.connect(tmp_path / "texts.sqlite")) as cache:
+        assert 0 < cache.execute("SELECT count(*) FROM results").fetchone()[0] < 40
 
 
 def test_a_backbone_that_reads_no_text_checks_nothing(cats):
