@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _MANY_TRIPLES = 2000
 _MANY_TABLES = 120
 _QUICK_TO_MERGE = 2**27  # bytes
-_PART = 100_000  # triples that are written together, in about 100 MB
+_PART = 40_000  # triples that are written together, in about 100 MB; more are no quicker
 
 
 class Transaction:
