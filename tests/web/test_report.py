@@ -158,15 +158,17 @@ def test_a_drawing_holds_each_class_once_under_an_ancestor(store, turtle, links)
     kgzsl.load_rdf(store, turtle(declared + edges))
     unseen, *seen = (NamedNode(f"http://example.org/c{n}") for n in range(4))
 
-    tree = Trees(store).around(unseen, seen)
+    members, trees = [unseen, *seen], Trees(store)
+    probabilities = {above: 0.5 for node in members for above in store.classes.ancestors(node)}
 
-    nodes = [branch.node for branch in tree]
-    assert len(nodes) == len(set(nodes))
-    assert {unseen, *seen} <= set(nodes)
-    line = []
-    for branch in tree:
-        line[branch.depth :] = [branch.node]
-        assert set(line) <= set(store.classes.ancestors(branch.node))
+    for tree in [trees.around(unseen, seen), trees.above(members, probabilities)]:
+        nodes = [branch.node for branch in tree]
+        assert len(nodes) == len(set(nodes))
+        assert set(members) <= set(nodes)
+        line = []
+        for branch in tree:
+            line[branch.depth :] = [branch.node]
+            assert set(line) <= set(store.classes.ancestors(branch.node))
 
 
 def test_report_writes_the_chosen_classes_with_a_users_template(felines, cli, tmp_path):
