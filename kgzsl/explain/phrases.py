@@ -23,7 +23,8 @@ _WORD = re.compile(
 
 # "Dark brown or grey", "black-and-white striped", and "brown to black", whose "to" is an x.
 _ADJECTIVE = (
-    r"G*[KkYA](?>(?:[&|]|(?<=[Kk]),?[,&|x])G*[KkYA]|(?<=[Kk])G*[KkY]|(?<=A)Y|(?<=Y)HG*[Kk]+$)*"
+    r"(?:G[&|]?)*[KkYA](?>(?:[&|]|(?<=[Kk]),?[,&|x])G*[KkYA]"
+    r"|(?<=[Kk])G*[KkY]|(?<=A)Y|(?<=Y)HG*[Kk]+$)*"
 )
 _MODIFIERS = (
     r"(?:[KkYASG2](?:[&|,]{1,2}(?=[KkYASG]))?|w(?:\|(?=[KkYASG]))?"
@@ -31,7 +32,11 @@ _MODIFIERS = (
 )
 _THING = rf"(?>[DR]?{_MODIFIERS}[NM](?:[&|][NM](?![NM]))*)"
 _UNKNOWN_THING = rf"D?{_MODIFIERS}[KYA]ww?(?=[&,HVPb]|$)"
-_WHERE = rf"(?:[PO]{_THING}|H{_THING}(?<=M)|(?:(?<=M)y|P)D?w(?=[&,b]|$|(?<=yw)P))"
+# "On the wings", "with a white tip", "shaded with purple" and "like a harness".
+_WHERE = (
+    rf"(?:[PO]{_THING}|H{_THING}(?<=M)|YHG*[Kk](?:&?G*[Kk])*+(?![&|,]?[wYASNM])"
+    r"|(?:(?<=M)y|P)D?w(?=[&,b]|$|(?<=yw)P))"
+)
 _ITEM = re.compile(
     rf"(?:(?:D?[SA2w]?wO)?{_THING}(?:\|{_THING})*{_WHERE}*|{_ADJECTIVE}P{_THING}{_WHERE}*"
     rf"|{_UNKNOWN_THING})(?![NM|Z])"
@@ -43,6 +48,7 @@ _NO_THING = re.compile(r"(?:al|ic|ed|ing|ness|ous|ance|ity|ure)$")  # adjectives
 _PHRASE = r"D*[KkYASG2NMwUC&|,]*"
 _OPENING = re.compile(rf"(?:{_PHRASE}R(?:O|(?=[^O])))*{_PHRASE}")  # as "any of two breeds of dog"
 _NO_REMARK = re.compile(r"B|^[KkYA]w+$")  # a sentence, or an example such as "black bass"
+_YOUNG_CLASS = re.compile(r"^(D?[KkYASGwU&,]+)l(?=[OHV]|$)")
 _NEXT_ITEM = re.compile(r"[DKkYASG2NMwC]*?(?:,?[&H]|,)")
 _TRAILING_LIMIT = re.compile(r"G?xD?[Ll](?:w(?![^&,]))?")
 
@@ -79,6 +85,8 @@ class _Clause:
         typed = [span[0] for span in self._spans]
         self._words = list(map(str.lower, typed))
         self._roles = "".join(map(role, [self._words[0], *typed[1:]]))
+        if is_first:  # a "green caterpillar" is green at every age
+            self._roles = _YOUNG_CLASS.sub(r"\1w", self._roles)
 
     def is_caption(self) -> bool:
         is_sentence = self._words[0] == "the" or not {"has", "have"}.isdisjoint(self._words)
@@ -116,7 +124,8 @@ class _Clause:
         if not _OF_LOOKS.search(self._roles) or len(self._roles) > _LONGEST_CLAUSE:
             return
         if not (verb := self._verb()):
-            goes_on = self._roles[0] in "KkYASGHVfxyO" and not _NO_REMARK.search(self._roles)
+            goes_on = self._roles[0] in "KkYASGHVfxyO" or self._words[0].endswith(("less", "ous"))
+            goes_on = goes_on and not _NO_REMARK.search(self._roles)
             if self._is_first or goes_on or self._is_part(0):
                 yield from self._opening(0)
                 yield from self._had(0)
@@ -245,7 +254,7 @@ class _Clause:
     def _item(self, start: int, end: int, limit: str = "") -> Iterator[Phrase]:
         start += self._words[start] in ("the", "its", "their")
         roles, text = self._roles[start:end], self._quote(start, end)
-        head = re.search(r"[NM](?![NMYA])|w(?=O|$)|[KkYA](?=P)", roles)
+        head = re.search(r"[NM](?![NMA]|Y(?!H))|w(?=O|$)|[KkYA](?=P)", roles)
         noun = self._words[start + head.start()] if head else ""
         after = self._words[end] if self._roles[end : end + 1] == "w" else ""
         is_cut = after.endswith("s") or (role(noun) == "w" and _NO_THING.search(noun))

@@ -26,7 +26,7 @@ _LETTERS = {
     "with": "H", "have": "V", "be": "B", "place": "P", "sex": "L", "stage": "l", "condition": "Z",
     "likeness": "y", "aside": "x", "background": "f",
 }  # fmt: skip
-_ENDING = re.compile(r"(?<=(.))\1ed$|(?<=...)(?:ed|e|s)$")  # of "webbed" and "rounded"
+_ENDING = re.compile(r"(?<=(.))\1ed$|(?<=...)(?:ed|es?|s)$")  # of "webbed" and "rounded"
 _IRREGULAR = {"teeth": "tooth", "feet": "foot", "hooves": "hoof", "leaves": "leaf"}
 _IRREGULAR |= {"antennae": "antenna"}
 
@@ -62,7 +62,9 @@ def _compound(pieces: list[str]) -> str:
     if roles == "GS" and pieces[0] in ("very", "extra", "extremely"):
         return "A"  # it stands out among its kind
     is_told = re.fullmatch(r"[KkYASG2&NM]+", roles[:-1]) or pieces[0] in ("web", "fork", "hook")
-    is_borne = borne(last) and is_told  # as "long-legged", but not "sure-footed"
+    is_borne = (borne(last) and is_told) or is_in(
+        "borne", last
+    )  # as "long-legged", but not "sure-footed"
     if roles[-1] == "Y" or (is_borne and {*roles} & {*"KkYM"}):
         return "Y"
     return "A" if firsts and (is_borne or roles[-1] == "A" or last == "like") else "w"

@@ -32,6 +32,8 @@ from kgzsl.explain.visible import VisibleTraits
         ),
         ("any of the perches: crappies; white bream; bluegills", []),
         ("monkey with wide nostrils and long tail", ["a long tail"]),
+        ("green caterpillar with wings shaded with red", ["green", "wings shaded with red"]),
+        ("dull or bronze wire-haired dog", ["dull or bronze", "wire-haired"]),
         ("naked or shelled mollusk", []),
         ("large salmon of cold seas", []),
         ("a variety of black bass", []),
