@@ -22,6 +22,7 @@ from kgzsl.web.server.memory import share_heaps
 from kgzsl.web.server.workspace import Choice
 
 _TOKEN = re.compile(r"[\w.~-]{16,}", re.ASCII)  # which needs no quoting in an address or a cookie
+_KEEP_ALIVE = 75  # seconds. Clients reuse a connection for less, and so never meet its closing
 _GRACE = 5  # seconds that requests get to finish after Ctrl-C
 
 
@@ -79,7 +80,12 @@ def address(listener: socket.socket, token: str | None = None) -> str:
 
 def server_for(app: FastAPI) -> uvicorn.Server:
     config = uvicorn.Config(
-        app, log_level="warning", ws="none", proxy_headers=False, timeout_graceful_shutdown=_GRACE
+        app,
+        log_level="warning",
+        ws="none",
+        proxy_headers=False,
+        timeout_graceful_shutdown=_GRACE,
+        timeout_keep_alive=_KEEP_ALIVE,
     )
     return uvicorn.Server(config)
 
