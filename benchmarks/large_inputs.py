@@ -74,7 +74,7 @@ def taxonomy(path, share):
     from kgzsl.sources.taxonomy.reading import MAX_FILE, MAX_LINES
 
     with Path(path).open("w") as file:
-        file.write("name,parent,notes\n")
+        file.write("name,parent,notes\nkind 1,,\nkind 2,,\n")
         for n in range(3, int(MAX_LINES * share)):
             line = f"kind {n},kind {1 if n < MAX_CLASSES * share else 2},{n}"
             file.write(line.ljust(MAX_FILE // MAX_LINES - 1, "x") + "\n")
