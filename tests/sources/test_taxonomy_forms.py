@@ -76,6 +76,8 @@ def facts(store, name):
         "bird:\n- duck\n  - teal\n- goose",
         "| name | parent |\n|---|---|\n| bird | |\n| duck | bird |\n|goose|bird|\n|teal|duck|",
         "bird 0\nbird/duck 1\nbird/duck/teal 2\nbird/goose 3",
+        "bird -> duck\nbird -> goose\nduck -> teal",
+        "duck -> bird\ngoose -> bird\nteal -> duck",
         "bird,,\n,duck,\n,,teal\n,goose,",
         "7,bird,,\n8,bird,duck,\n5,bird,duck,teal\n9,bird,goose,",
         {"name": "bird", "children": [{"name": "duck", "children": ["teal"]}, {"name": "goose"}]},
@@ -368,7 +370,7 @@ def test_quotes_keep_a_comma_in_a_class_list(file):
         ("id,name,parent_id\n1,bird,\n1,duck,", "the id 1 .* differ in their name"),
         ("id,name,parent_id\n1,bird,\n2,,1", "has no name"),
         ("Toys\n1 - Dolls\n2 - Kites", "'Toys' .* has no id"),
-        ("n02129165 n02126139", "more than a WordNet id"),
+        ("n02129165 n02126139 lion", "more than a WordNet id"),
         ('[{"name": "teal"}]', "looks like JSON"),
         ({"teal": "duck"}, "what 'duck' is to 'teal'"),
         ({"name": "teal", "traits": [{"name": "small"}]}, "--children traits"),
@@ -423,3 +425,26 @@ def test_a_file_past_the_limit_is_refused(file, monkeypatch):
 def test_published_taxonomies(store, data, name, counts, asked, label, parents):
     assert kgzsl.load_taxonomy(store, data / "vocabularies" / name).counts == counts
     assert facts(store, asked) == (label, "", parents)
+
+
+@pytest.mark.parametrize("gap", [" ", "\t", ",", ", "])
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_edge_list_of_wordnet_ids(file, store, gap, order):
+    big_cat, lion, tiger, tigress = "n02127808", "n02129165", "n02129604", "n02129923"
+    links = [(big_cat, lion), (big_cat, tiger), (tiger, tigress)]
+    report = kgzsl.load_taxonomy(store, file("\n".join(gap.join(one[::order]) for one in links)))
+    assert f"{lion} is a kind of {big_cat}" in str(report)
+    for parent, child in links:
+        assert list(store.classes.parents(store.find(child).node)) == [store.find(parent).node]
+
+
+def test_an_edge_list_of_numbers_takes_its_names_from_a_second_file(file):
+    names = file("id,name\n0,bird\n1,duck\n2,goose\n3,teal", "names")
+    assert tree(file("0 1\n0 2\n1 3"), names) == BIRDS
+
+
+def test_options_for_tables_are_not_passed_over_for_rdf(store, turtle, cli):
+    path = turtle(":duck rdfs:subClassOf :bird .")
+    refusal = cli(store, "load", "taxonomy", path, "--root", "duck", status=1)
+    assert "loaded whole" in refusal.output
+    assert "2 classes" in cli(store, "load", "taxonomy", path).output

@@ -15,6 +15,8 @@ Outline = Sequence[tuple[int, str]]  # lines, each with its indentation
 _SPECIESNET = ["id", "class", "order", "family", "genus", "specific epithet", "common name"]
 _ID = re.compile(rf"{OPAQUE_ID.pattern}|\d+")
 _ID_AND_NAME = re.compile(rf"({_ID.pattern})(?: ?[,;:] ?| [-|\u2013\u2014] |[.)] )(.+)")
+_ID_PAIR = re.compile(rf"({_ID.pattern})[\s,;|]+({_ID.pattern})")
+_ARROW_PAIR = re.compile(r"([^>\u2192]+?) *(?:->|\u2192) *([^>\u2192]+)")
 _BULLET = re.compile(r"^[-*\u2022] ")
 _DELIMITED = re.compile(r"\S *[\t;|]+ *[^\s;|]|,[^\s,]")  # a comma of prose has a space after it
 _STRAY_INDENT = 1  # spaces
@@ -22,6 +24,8 @@ _STRAY_INDENT = 1  # spaces
 
 def headerless_table(path: StrPath, rows: list[Row]) -> Table:
     """A table or a list."""
+    if links := _links([line for _, line in read_outline(path)]):
+        return _link_table(path, links)
     if _is_tabular(path, rows):
         return rows_table(path, rows)
     return list_table(path, read_outline(path))
@@ -80,6 +84,28 @@ def id_table(path: StrPath, pairs: Sequence[tuple[str, str]]) -> Table:
     if bare := [text for id, text in pairs if not id]:
         notes.append(f"These have no id: {some(bare)}")
     return Table.of(path, ["id", "name", "synonyms"], rows, *notes)
+
+
+def _links(lines: list[str]) -> list[tuple[str, str]]:
+    """The two classes on each line of an edge list, such as ImageNet's `wordnet.is_a.txt`."""
+    matches = [_ID_PAIR.fullmatch(line) or _ARROW_PAIR.fullmatch(line) for line in lines]
+    if not all(matches):
+        return []
+    pairs = [(match[1], match[2]) for match in matches if match]
+    firsts, seconds = ({pair[side] for pair in pairs if pair[0] != pair[1]} for side in (0, 1))
+    is_chained = not firsts.isdisjoint(seconds)  # as paths, or numbers with their codes, are not
+    return pairs if is_chained or all(map(OPAQUE_ID.fullmatch, firsts | seconds or {""})) else []
+
+
+def _link_table(path: StrPath, links: list[tuple[str, str]]) -> Table:
+    """There are fewer parents than children. Where that does not tell, the parent comes first."""
+    firsts, seconds = map(set, zip(*links, strict=True))
+    is_downward = len(firsts) <= len(seconds)
+    rows = [list(link[::-1] if is_downward else link) for link in links]
+    tops = firsts - seconds if is_downward else seconds - firsts
+    header = ["id", "parent id"] if all(map(_ID.fullmatch, firsts)) else ["name", "parent"]
+    note = f"Took each line as a link: {rows[0][0]} is a kind of {rows[0][1]}."
+    return Table.of(path, header, [*rows, *([top, ""] for top in sorted(tops))], note)
 
 
 def _is_tabular(path: StrPath, rows: list[Row]) -> bool:

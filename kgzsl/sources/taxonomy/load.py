@@ -63,11 +63,16 @@ def load_taxonomy(
     `names` is a second file, which has names or common names for the ids of the first.
     `root` keeps only the classes under one or several.
     """
+    roots = [root] if isinstance(root, str) else list(root)
     if is_vocabulary(path):
         from kgzsl.sources.rdf import load_rdf
 
+        if columns or names or roots:
+            raise KgzslError(
+                f"{path} is RDF or OBO, which is loaded whole. Leave out the root, the names and "
+                "the columns, and choose a branch later, as with `predict --under`."
+            )
         return load_rdf(store, path)[0]
-    roots = [root] if isinstance(root, str) else list(root)
     entries, notes, unused = read_taxonomy(path, columns, names, roots)
     outside = [name for entry in entries.values() for name in entry.outside]
     labels = [*(entry.label for entry in entries.values()), *outside]
