@@ -97,7 +97,10 @@ class _Clause:
         """Its pieces as adjectives and parts if all are such, and else as things in a scene."""
         pieces = {span: self._roles[slice(*span)] for span in self._pieces()}
         parts = [span for span, roles in pieces.items() if not re.fullmatch(_ADJECTIVE, roles)]
-        is_scene = not all(_ITEM.fullmatch(pieces[s]) and any(self._item(*s)) for s in parts)
+        if parts and self._is_the_class(parts[0], parts[1:]):
+            yield from self._opening(0)
+            del pieces[parts.pop(0)]
+        is_scene = not all(map(self._is_item, parts))
         for span in pieces:
             if span not in parts:
                 yield self._adjective(*span)
@@ -105,6 +108,19 @@ class _Clause:
                 yield Phrase(self._quote(*span), f"“{self._quote(*span)}”", False, "scene")
             else:
                 yield from self._item(*span)
+
+    def _is_the_class(self, span: tuple[int, int], others: list[tuple[int, int]]) -> bool:
+        """As "a yellow fruit" is of a lemon, and "a small duck" before "with a red bill"."""
+        start, end = span
+        is_one = not self._words[end - 1].endswith("s")  # several are things in a scene
+        if start or not is_one or not re.fullmatch(r"D?[KkYASG&,]*[wN]", self._roles[:end]):
+            return False
+        if self._roles[end - 1] == "N":
+            return self._is_named(end - 1, end)
+        return bool(re.search("[NM]", self._roles[end:])) and all(map(self._is_item, others))
+
+    def _is_item(self, span: tuple[int, int]) -> bool:
+        return bool(_ITEM.fullmatch(self._roles[slice(*span)])) and any(self._item(*span))
 
     def _pieces(self) -> Iterator[tuple[int, int]]:
         """What a caption shows, and each thing that this is with. "Dotted with" is not split."""

@@ -96,9 +96,10 @@ def stems(text: str) -> frozenset[str]:
     >>> stems("long-legged") == stems("long legs"), stems("a gray coat") == stems("grey")
     (True, True)
     """
-    words = (word for word in re.findall(r"\w+", text.lower()) if role(word) not in "D&|,HVB")
+    spelt = (_synonyms().get(word, word) for word in re.findall(r"\w+", text.lower()))
+    words = (word for word in spelt if role(word) not in "D&|,HVB")
     found = (singular(w) or borne(w) or _ENDING.sub("", w) for w in words)
-    return frozenset(stem.replace("gray", "grey") for stem in found if not is_in("whole", stem))
+    return frozenset(stem for stem in found if not is_in("whole", stem))
 
 
 def is_in(name: str, word: str) -> bool:
@@ -131,6 +132,12 @@ def _listed_roles() -> dict[str, str]:
 @cache
 def _tables() -> dict[str, Any]:
     return tomllib.loads((ONTOLOGIES / "field-marks.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def _synonyms() -> dict[str, str]:
+    """Traits are mined in these spellings, and quoted in those of their source."""
+    return tomllib.loads((ONTOLOGIES / "trait-words.toml").read_text(encoding="utf-8"))["synonyms"]
 
 
 @cache

@@ -195,3 +195,20 @@ def test_a_run_without_look_alikes_still_explains(cats, monkeypatch):
     (serval,) = kgzsl.explain(cats, "serval")
     assert serval.look_alikes == []
     assert "spots" in serval.text
+
+
+@pytest.mark.parametrize(
+    ("description", "wordings"),
+    [
+        ("a yellow oval fruit", ["yellow", "oval"]),
+        ("a small duck with a chestnut head", ["a chestnut head"]),
+        ("a brown duck with a red bill", ["brown", "a red bill"]),
+    ],
+)
+def test_a_caption_does_not_make_the_class_a_trait_of_itself(description, wordings):
+    assert [phrase.wording for phrase in phrases(description, ["fruit"], is_own=True)] == wordings
+
+
+def test_two_spellings_are_one_trait(animals_master):
+    traits = VisibleTraits(animals_master).of(animals_master.find("butterfly").node)
+    assert len([trait for trait in traits if "ful wings" in trait.text]) == 1
