@@ -139,6 +139,10 @@ class Reasoner:
         refs = [each.ref for each in _contenders(prediction)]
         slots = {"answer": answer, "others": others, "resembles": resembles, "percent": percent}
         yield Sentence("lead", self._word("photo-answer", refs, **slots), ())
+        if (best := prediction.guesses[0]) != guesses[0]:
+            pair = [best.ref, guesses[0].ref]
+            text = self._word("photo-likelier", pair, best=best, likeliest=guesses[0])
+            yield Sentence("caveat", text, ())
         if answer and answer.is_broad and len(guesses) == 2:
             yield self._settling(*(guess.ref for guess in guesses))
 

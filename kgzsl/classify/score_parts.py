@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import torch
 from torch import Tensor
+from torch.nn.functional import adaptive_avg_pool2d
 
 from kgzsl.classify.results import SEEN_CLASS, Contribution, Heat, as_heat
 from kgzsl.classify.scorer import Scorer
@@ -13,10 +14,11 @@ from kgzsl.store import ClassRef, Run
 
 _MOST = 4  # seen classes that are listed for the photo's likeness to them
 _MIN_SHARE_OF_TOP = 0.2
+_LEAST_LEAD, _LEAD_SHARE = 0.01, 0.25  # of a heat map's hottest place over its mean
 _PLACES = [
-    ["upper left", "top", "upper right"],
-    ["left", "centre", "right"],
-    ["lower left", "bottom", "lower right"],
+    *["upper left", "top", "upper right"],
+    *["left", "centre", "right"],
+    *["lower left", "bottom", "lower right"],
 ]
 
 Split = tuple[list[Contribution], float]  # the parts that are listed, and the sum of all others
@@ -73,12 +75,18 @@ class ScoreSplitter:
 
 
 def hottest(heat: Heat) -> str | None:
-    """Where in the picture a heat map peaks, in words."""
+    """The ninth of the picture where a heat map is hottest, in words. A flat map has none.
+
+    >>> hottest([[0, 0, 0], [0, 1, 3], [0, 0, 0]]), hottest([[2.1, 2, 2], [2, 2, 2], [2, 2, 2]])
+    ('right', None)
+    """
     if not heat:
         return None
-    cells = torch.tensor(heat)
-    row, column = divmod(int(cells.argmax()), cells.shape[1])
-    return _PLACES[int(3 * (row + 0.5) / cells.shape[0])][int(3 * (column + 0.5) / cells.shape[1])]
+    cells = torch.tensor(heat, dtype=torch.float)
+    ninths = adaptive_avg_pool2d(cells[None], 3).flatten()
+    lead = ninths.max() - cells.mean()
+    is_flat = lead < max(_LEAST_LEAD, _LEAD_SHARE * cells.abs().mean().item())
+    return None if is_flat else _PLACES[int(ninths.argmax())]
 
 
 def apportioned(amounts: Sequence[float], total: float) -> list[float]:

@@ -5,6 +5,7 @@ import re
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from decimal import Decimal
 
 import pyoxigraph as ox
@@ -20,7 +21,7 @@ from kgzsl.checks.shapes import violations
 from kgzsl.classify.score_parts import apportioned
 from kgzsl.encoders import texts
 from kgzsl.store.vocab import KG
-from tests.conftest import SMALL, draw
+from tests.conftest import SMALL, copy_of, draw
 
 CAT, COFFEE = PHOTOS / "cat.jpg", PHOTOS / "coffee.jpg"
 CLASSES = """name,parent,description
@@ -178,3 +179,25 @@ def test_rounded_parts_make_the_rounded_total(amounts):
     rounded = apportioned(amounts, total)
     assert sum(rounded) == pytest.approx(total, abs=1e-9)
     assert rounded == pytest.approx(amounts, abs=0.0101)
+
+
+def test_a_lone_example_adds_no_part_of_nought_and_points_nowhere(pets, tmp_path):
+    store = copy_of(pets, tmp_path / "pets")
+    kgzsl.add(store, "cat", images=CAT)
+    (prediction,) = kgzsl.predict(store, CAT, explain=True)
+    text = " ".join(sentence.text for sentence in prediction.reasons.measured)
+    assert "from its name" in text
+    assert not re.search(r"\b0\.00|most at", text)
+
+
+def test_it_says_why_the_best_score_is_not_the_likeliest(pets):
+    classifier = kgzsl.Classifier(pets, classes="cat,coffee", confidence=0.5, device="cpu")
+    plain = classifier(CAT, explain=True)
+    assert len(plain.reasons.summary) == 1
+    cat, coffee = (
+        replace(g, probability=p) for g, p in zip(plain.guesses, [0.45, 0.55], strict=True)
+    )
+    answer = replace(plain.answer, ref=coffee.ref, probability=0.55)
+    upset = replace(plain, guesses=[cat, coffee], runner_up=coffee, answer=answer)
+    (explained,) = classifier._reasoner([upset], torch.ones(1, 512), [None])
+    assert re.match("The cat has the best score.*the coffee", explained.reasons.summary[1].text)
