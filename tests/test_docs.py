@@ -2,18 +2,19 @@
 
 import re
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
 
 import kgzsl
+from kgzsl.experiments import Experiment
 from kgzsl.learn import registry
 from tests.conftest import copy_of
 from tests.examples import ROOT, blocks, follow
 
 # The tutorial, and the pages that need a server or special inputs, have tests of their own.
-PAGES = """querying methods classifying explanations api attributes own-taxonomy report store text
-correcting ../README"""
+PAGES = "classifying taxonomy explanations correcting querying methods store ../README"
 FILES = {
     "fruit.ttl": "<urn:apple> a <http://www.w3.org/2002/07/owl#Class> .",
     "fruit.csv": "class,attribute\napple,red",
@@ -38,8 +39,8 @@ def workplace(trained_master, tmp_path, photo, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES.split())
 def test_the_examples_run(page, workplace):
-    table = next((code for language, code in blocks(page) if language == "csv"), "")
-    for name in ["traits.csv", "tools.csv"]:
+    tables = [code for language, code in blocks(page) if language == "csv"]
+    for name, table in zip(["tools.csv", "traits.csv"], tables, strict=False):
         Path(name).write_text(table)
     examples = "".join(code for _, code in blocks(page))
     commands = list(follow(page, kgzsl=kgzsl, store=workplace))
@@ -47,7 +48,7 @@ def test_the_examples_run(page, workplace):
     assert len(commands) == len(re.findall("^kgzsl ", examples, re.MULTILINE))
 
 
-def test_the_experiments_examples_run(workplace, data, photo):
+def test_the_examples_for_the_papers_run(workplace, data, photo):
     photo("photos/horse/a.jpg")
     shutil.copytree(ROOT / "experiments", "experiments")
     shutil.copytree(data / "attributes/CUB", "DIR/attributes/CUB")
@@ -63,12 +64,18 @@ def test_the_experiments_examples_run(workplace, data, photo):
                 Path(f"{rater}.csv").write_text(sheet.replace(",,\n", f",{grades}\n"), "utf-8")
         return f"{command} --seeds 1 --set epochs=2" if "compare" in command else command
 
-    *_, tally, coverage, photos, cub = (output for _, output in follow("experiments", adapt))
+    *_, tally, coverage, photos, cub = (output for _, output in follow("papers", adapt))
 
     assert re.search(r"readability +100.0% .*\nrationality +0.0% +100.0%", tally)
     assert "rationality medium" in coverage
     assert re.search(r"\nkernel .*\nazsl-d ", photos)
     assert "| acpsg |" in cub
+
+
+def test_the_example_of_an_experiment_file_is_valid():
+    experiment = Experiment(tomllib.loads(dict(blocks("papers"))["toml"]))
+    assert [entrant.published for entrant in experiment.entrants] == [{"zoo": {"accuracy": 50}}]
+    assert experiment.figures_of(*experiment.tests) == experiment.figures
 
 
 def test_every_link_between_pages_leads_somewhere():

@@ -1,4 +1,4 @@
-"""Serve a store with Oxigraph's own server, by the recipe in docs/scale.md."""
+"""Serve a store with Oxigraph's own server, by the recipe in docs/serving.md."""
 
 import json
 import os
@@ -25,7 +25,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("oxigraph", path=PATH), reason=
 
 @pytest.fixture
 def ask(cats, tmp_path):
-    page = (Path(__file__).parents[1] / "docs/scale.md").read_text()
+    page = (Path(__file__).parents[1] / "docs/serving.md").read_text()
     recipe = re.search(r"```sh\n([^`]*)\n(oxigraph serve-read-only.*)\n```", page)
     environment = os.environ | {"PATH": PATH, "KGZSL_STORE": str(cats.path)}
     subprocess.run(["sh", "-ec", recipe[1]], cwd=tmp_path, env=environment, check=True)

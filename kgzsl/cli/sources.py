@@ -48,7 +48,16 @@ def rdf(
     keep_both: bool,
     text: bool,
 ) -> None:
-    """Load RDF, OWL or OBO files, plain or gzipped."""
+    """Load RDF, OWL or OBO files, plain or gzipped.
+
+    Each file is a source, and so is each named graph in it. Obsolete terms are left out, and their
+    children move up. Invalid language tags are mended, and invalid OBO lines that give no name,
+    definition or parent are left out, with a notice.
+
+    In OWL, `some`, `value`, and `min` or `exactly` 1 or more give an attribute. `not (... some
+    ...)`, `max 0` and `value false` deny one, and a named class in an intersection is a parent.
+    The report counts the other expressions, which give nothing.
+    """
     if replace and keep_both:
         raise click.UsageError("Give either --replace or --keep-both.")
     on_clash: OnClash = "replace" if replace else "keep-both" if keep_both else "refuse"
@@ -75,7 +84,24 @@ def attributes(
     threshold: float | None,
     scale: float | None,
 ) -> None:
-    """Load attributes: your CSV or xlsx, AwA, CUB, att_splits.mat or AttributeGraph.json."""
+    """Load attributes: your CSV or xlsx, AwA, CUB, att_splits.mat or AttributeGraph.json.
+
+    A long table has the columns class and attribute, and may add relation, value, strength and
+    wnid. A wide table has a class column and one for each attribute. A name that the store lacks
+    becomes a new class. End the URL of a folder with /.
+
+    \b
+    yes, true, x, 1     The class has the attribute.
+    no, false, 0, none  It lacks it. A benchmark's noughts deny nothing.
+    0.6, 0,6, 60%       A strength.
+    red; white          Values of the heading, as is 4 under "legs".
+    empty, -, ?, -1     Unknown.
+
+    A column's numbers are strengths if its heading or --scale gives a scale, or if they go up to
+    1. They are percentages if they pass 10 under an adjective, a marking or a single part. Under a
+    quantity, such as "span (cm)", they are values. Unclear columns are refused: head them "furry
+    (0-5)" for strengths, or "grade=" for values.
+    """
     click.echo(
         kgzsl.load_attributes(store, location, labels=labels, threshold=threshold, scale=scale)
     )
@@ -106,6 +132,14 @@ def taxonomy(
     """Load your own classes from a table, a list of names or paths, or JSON.
 
     Usual headings need no option. Give any other column by its heading or number.
+
+    Case, spaces and hyphens do not tell names apart, but digits, signs and accents do. Commas or
+    semicolons separate synonyms. To hang classes under one of the store, name it as their parent
+    and give it no row. A cycle, an ambiguous parent or rows that disagree stop the load. A row that
+    starts with "# " is a comment above the header, or where it has no second value.
+
+    A taxonomic synonym's row adds its name to the accepted class. In columns of levels where each
+    top class is named once, a blank repeats the cell above.
     """
     given = {role: column for role, column in columns.items() if column}
     click.echo(kgzsl.load_taxonomy(store, file, columns=given, names=names, root=root))

@@ -56,7 +56,7 @@ class Test:
 
 
 class Experiment:
-    """Learners, seeds, a split and test sets, from tables as docs/experiments.md describes them."""
+    """Learners, seeds, a split and test sets, from tables as docs/papers.md describes them."""
 
     def __init__(self, content: Mapping[str, Any], data: StrPath = ".") -> None:
         self._folder = Path(data)

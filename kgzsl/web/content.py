@@ -1,4 +1,12 @@
-"""The data that the page's script draws from. `docs/report.md` describes its keys."""
+"""The data that the page's script draws from.
+
+classes         Elsewhere a class is its position here.
+explanations    `imscs` are [class, weight], and `tree` is [class, depth, classes skipped].
+photos          Each with its picture, answer, tree of `probabilities`, guesses and reasons.
+evaluation      As `evaluate --format json`, with `per_class` as a list.
+triples         Three positions in `terms`, then positions in `sources`. Sentences refer to these.
+terms, sources  [label, N-Triples form]
+"""
 
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
