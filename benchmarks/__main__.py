@@ -1,4 +1,4 @@
-"""Measure kgzsl beside plain alternatives. docs/scale.md describes the rows."""
+"""Measure kgzsl beside plain alternatives. docs/performance.md describes the rows."""
 
 import json
 import os
