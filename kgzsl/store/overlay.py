@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from typing import Any
 
 import pyoxigraph as ox
-from pyoxigraph import Literal, NamedNode, Triple
+from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from kgzsl._util.paths import ONTOLOGIES
 from kgzsl._util.progress import log
@@ -38,7 +38,7 @@ def edits_applied(transaction: Transaction) -> Iterator[None]:
         given = (quad.triple for quad in overlay.given.quads_for_pattern(None, None, None, graph))
         transaction.replace(derived_graph(graph), [origin, *given])
     for node in {node for edit in [*earlier, *edits] for node in edit.nodes}:
-        for triple in overlay.stated(node) | overlay.stated(value=node):
+        for triple in overlay.stated(node) | overlay.stated(value=node) | overlay.axioms(node):
             transaction.show(triple, triple not in overlay.hidden)
 
 
@@ -76,6 +76,19 @@ class _Overlay:
             if isinstance(quad.graph_name, NamedNode)
             if not quad.graph_name.value.startswith(_NO_SOURCES)
         }
+
+    def axioms(self, node: NamedNode) -> set[Triple]:
+        """The whole of each expression or list that names a class: a part would be malformed."""
+
+        @cache
+        def around(one: Any) -> set[Triple]:
+            return self.stated(one) | self.stated(value=one)
+
+        def blanks(triples: Iterable[Triple]) -> list[Any]:
+            return [term for triple in triples for term in triple if isinstance(term, BlankNode)]
+
+        parts = reachable(blanks(self.stated(value=node)), lambda one: blanks(around(one)))
+        return set().union(*map(around, parts))
 
     def _rename(self, node: NamedNode, name: Literal, edit: Edit) -> None:
         """Look-up keeps the old names, since tables and folders of photos go on using them."""
@@ -136,7 +149,7 @@ class _Overlay:
         links, parents = self._links(node).values(), self._parents(node)
         for child in filter(self._is_class, {child for child, _ in links} - {node}):
             self._give(child, RDFS.subClassOf, parents - {child, node})
-        self._hide(self._match(node) | self._match(value=node))
+        self._hide(self._match(node) | self._match(value=node) | self.axioms(node))
 
     def _parents(self, node: NamedNode) -> set[NamedNode]:
         links = self._links(node).values()
