@@ -9,6 +9,7 @@ import pytest
 import kgzsl
 from kgzsl import KgzslError, KnowledgeStore, Run
 from kgzsl.store.facts import class_facts
+from kgzsl.store.vocab import KG
 from tests.conftest import draw
 from tests.reliability import orchard
 from tests.reliability.test_backup import FORMAT_1
@@ -326,3 +327,35 @@ def test_a_store_of_the_first_release_can_be_edited_and_compared(store, tmp_path
     assert [(fact.before, fact.after) for fact in found.facts] == [(["citrus"], ["pome"])]
     assert {outcome.ref: outcome.before for outcome in found.outcomes} == before
     assert found.moved[0].ref.label == "lime"
+
+
+def test_a_removed_class_takes_the_axioms_that_name_it(store, turtle, tmp_path):
+    axioms = """:sepal a owl:Class . :petal a owl:Class .
+        :calyx rdfs:subClassOf [ owl:onProperty :has ; owl:someValuesFrom :sepal ] .
+        :tepal owl:equivalentClass [ owl:unionOf (:petal :sepal) ] .
+        :corolla rdfs:subClassOf [ owl:onProperty :has ; owl:someValuesFrom :petal ] ."""
+    kgzsl.load_rdf(store, turtle(axioms))
+    count = "SELECT (COUNT(*) AS ?n) { ?s owl:onProperty|owl:equivalentClass|rdf:first ?o }"
+    before = str(store.query(count))
+    kgzsl.remove(store, "sepal")
+    store.export(tmp_path / "merged.ttl")
+    copy = kgzsl.KnowledgeStore(tmp_path / "copy")
+    kgzsl.load_rdf(copy, tmp_path / "merged.ttl")
+    assert copy.query("ASK { ?s owl:someValuesFrom <http://example.org/petal> }")
+    assert not copy.query("ASK { ?s rdf:first ?o }")
+    assert not copy.query("ASK { ?s owl:onProperty ?p MINUS { ?s owl:someValuesFrom ?o } }")
+    assert str(store.query(count)) != before
+    kgzsl.undo(store)
+    assert str(store.query(count)) == before
+
+
+def test_results_from_before_and_after_an_edit_stay_apart_in_one_graph(shapes):
+    def results():
+        prediction = kgzsl.predict(shapes, draw("red circle"), explain=True)
+        return [*prediction.triples(), *kgzsl.explain(shapes, "red circle").triples()]
+
+    before = results()
+    assert {t for t in before if t.predicate == KG.text} <= set(results())
+    kgzsl.edit(shapes, "red circle", description="a red disc with a thin edge")
+    sentences = [t.subject for t in {*before, *results()} if t.predicate == KG.text]
+    assert len(sentences) == len(set(sentences)) > 0

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from pyoxigraph import NamedNode, Triple
 
 from kgzsl.classify import formats
-from kgzsl.explain.explanation import Sentence
+from kgzsl.explain.explanation import Sentence, fingerprint
 from kgzsl.explain.nouns import definite
 from kgzsl.explain.wording import Templates
 from kgzsl.store import ClassRef, Run
@@ -153,6 +153,10 @@ class Prediction:
         """Without an answer, probabilities among the candidates would only mislead."""
         bare = (f"{guess.ref.label} {guess.score:.2f}" for guess in self.guesses)
         return ", ".join(map(str, self.guesses) if self.answer else bare)
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.to_dict())
 
     def to_dict(self) -> dict[str, Any]:
         """As in JSON."""

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 import pyoxigraph as ox
@@ -22,6 +24,11 @@ if TYPE_CHECKING:
     import rdflib
 
 _FRAMING = ("lead", "caveat", "advice")  # the kinds of sentence that are no evidence
+
+
+def fingerprint(content: dict[str, Any]) -> str:
+    """A part of a result's IRI, which keeps different results apart in one graph."""
+    return sha256(json.dumps(content).encode()).hexdigest()[:12]
 
 
 @dataclass(frozen=True)
@@ -60,12 +67,12 @@ class Explanation:
     def evidence(self) -> list[Sentence]:
         return [sentence for sentence in self.sentences if sentence.kind not in _FRAMING]
 
-    @property
+    @cached_property
     def node(self) -> ox.NamedNode:
-        """Its IRI in RDF output."""
+        """Its IRI in RDF output. One that says something else, as after an edit, has another."""
         basis = [self.run] if self.run else [imsc.ref.id for imsc in self.imscs]
         chosen = [f"against {one.ref.id}" for one in self.look_alikes if one.similarity is None]
-        return mint("explanation", self.ref.id, *basis, *chosen)
+        return mint("explanation", self.ref.id, *basis, *chosen, fingerprint(self.to_dict()))
 
     def __repr__(self) -> str:
         return self.text
