@@ -448,3 +448,13 @@ def test_options_for_tables_are_not_passed_over_for_rdf(store, turtle, cli):
     refusal = cli(store, "load", "taxonomy", path, "--root", "duck", status=1)
     assert "loaded whole" in refusal.output
     assert "2 classes" in cli(store, "load", "taxonomy", path).output
+
+
+def test_an_edge_list_under_headings_that_a_space_divides(file):
+    assert tree(file("child parent\nn02129165 n02127808")) == {"n02129165": ["n02127808"]}
+
+
+def test_a_supercategory_of_none_is_no_class_but_a_category_may_be(file):
+    pairs = [("fruit", "none"), ("lime", "fruit"), ("none", "none")]
+    categories = [{"id": n, "name": a, "supercategory": b} for n, (a, b) in enumerate(pairs)]
+    assert tree(file({"categories": categories})) == {"fruit": [], "lime": ["fruit"], "none": []}

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from decimal import Decimal
 
 SEVERAL = "\n"  # joins the items of a list within one cell; no other cell has a line break
-NOTHING = {"NA", "N/A", "#N/A", "NULL", "null", "None", "NaN", "nan", "\\N", "-"}  # in exports
+NOTHING = {"NA", "N/A", "#N/A", "NULL", "null", "None", "none", "NaN", "nan", "\\N", "-"}  # exports
 
 # An id that is surely no name: Open Images' /m/0bl9f, Shopify's gid://..., a UUID, or WordNet's.
 OPAQUE_ID = re.compile(r"/[mgt]/\w+|\w+://[^\s,;]+|[0-9a-f]{8}(?:-[0-9a-f]{4,12}){4}|n\d{8}")

@@ -7,7 +7,7 @@ from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
 from kgzsl._util.tables import Row, is_sheet, read_outline, read_text
 from kgzsl.sources.taxonomy.cells import OPAQUE_ID
-from kgzsl.sources.taxonomy.table import Table
+from kgzsl.sources.taxonomy.table import Table, is_heading
 from kgzsl.store.vocab import leading_wnid
 
 Outline = Sequence[tuple[int, str]]  # lines, each with its indentation
@@ -24,7 +24,11 @@ _STRAY_INDENT = 1  # spaces
 
 def headerless_table(path: StrPath, rows: list[Row]) -> Table:
     """A table or a list."""
-    if links := _links([line for _, line in read_outline(path)]):
+    lines = [line for _, line in read_outline(path)]
+    header = "".join(lines[:1]).split()
+    if len(header) == 2 and all(map(is_heading, header)) and (links := _links(lines[1:])):
+        return Table.of(path, header, list(map(list, links)))  # in columns that spaces divide
+    if links := _links(lines):
         return _link_table(path, links)
     if _is_tabular(path, rows):
         return rows_table(path, rows)
