@@ -359,3 +359,27 @@ def test_results_from_before_and_after_an_edit_stay_apart_in_one_graph(shapes):
     kgzsl.edit(shapes, "red circle", description="a red disc with a thin edge")
     sentences = [t.subject for t in {*before, *results()} if t.predicate == KG.text]
     assert len(sentences) == len(set(sentences)) > 0
+
+
+def test_add_does_not_claim_what_an_edit_would_hide(zoo):
+    kgzsl.add(zoo, "zorse", parent="equine")
+    kgzsl.edit(zoo, "zorse", lacks="stripes")
+    generation = zoo.generation
+    with pytest.raises(KgzslError, match="edit would override 'stripes'"):
+        kgzsl.add(zoo, "zorse", attributes="stripes")
+    assert zoo.generation == generation
+    kgzsl.add(zoo, "zorse", attributes=["long mane", "no horns"])
+
+
+def test_add_sends_a_loaded_class_to_edit(zoo):
+    with pytest.raises(KgzslError, match=r"has pony .* already. Edit it"):
+        kgzsl.add(zoo, "pony", description="a small horse")
+
+
+def test_edits_are_shared_only_in_a_form_that_loads_as_edits(zoo, cli, tmp_path):
+    kgzsl.edit(zoo, "pony", parent="equine")
+    assert ".trig" in cli(zoo, "export", tmp_path / "e.ttl", "--graph", "edits", status=1).stderr
+    cli(zoo, "export", tmp_path / "e.trig", "--graph", "edits")
+    other = KnowledgeStore(tmp_path / "other")
+    kgzsl.load_rdf(other, tmp_path / "e.trig")
+    assert kgzsl.edits(other).render("json") == kgzsl.edits(zoo).render("json")

@@ -71,13 +71,16 @@ def _save_class(
     node, graph = added_class(store, name)
     triples = {t for t in store.triples(graph) if t.subject != graph} if store.exists else set()
     if not triples and not parents:
+        if store.exists and (senses := store.classes.called(name)):
+            raise KgzslError(f"The store has {senses[0].ref} already. Edit it, to change it.")
         raise KgzslError(f"{name!r} needs a place in the hierarchy. Give it a parent.")
     _refuse_overridden(store, node, {KG.newParent: parents, KG.newDescription: description})
     refuse_namesake(store, node, name)
     ref = store.classes.ref(node) if node in store.classes else ClassRef(node, name)
     triples.update(new_class(node, ref.label))
     notices = [_place(store, ref, parents, triples), _describe(store, ref, description, triples)]
-    for trait in map(attribute, attributes):
+    traits = list(map(attribute, attributes))
+    for trait in traits:
         held = trait.held_by(node)
         _refuse_contradiction(ref, trait.label, {*triples, *held})
         triples.update(held)
@@ -85,6 +88,9 @@ def _save_class(
     derived = derive(source)
     with write_classes(store, graph) as transaction:
         write(transaction, source, [*triples, *source.about()], derived)
+    for trait in traits:  # the store is a draft, which an error discards
+        if any(t.subject == node and t not in store for t in trait.held_by(node)):
+            raise KgzslError(f"An edit would override {trait.label!r}. Edit the class instead.")
     for notice in filter(None, notices):
         log.warning("%s", notice)
     return ref

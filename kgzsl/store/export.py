@@ -15,6 +15,7 @@ from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import log
 from kgzsl.store.arrays import read_arrays
 from kgzsl.store.backups import EarlierExport, array_files, graph_triples, kind_of, source_digest
+from kgzsl.store.edits import EDITS
 from kgzsl.store.folder import Generation
 from kgzsl.store.origins import pathless, without_paths
 from kgzsl.store.overwriting import check_output
@@ -30,6 +31,8 @@ def export(
     target = Path(path or "standard-output.trig").expanduser()
     syntax = syntax_of(target, format)
     graphs: list[Any] = [*chosen, *map(derived_graph, chosen)] or list(state.db.named_graphs())
+    if EDITS in chosen and not syntax.supports_datasets:
+        raise KgzslError("Edits load again only as a graph. Export them to a .trig or .nq file.")
     earlier = EarlierExport(state.db, graphs, syntax)
     if path:
         check_output(target, "export", earlier.is_export)
