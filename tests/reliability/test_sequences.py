@@ -7,6 +7,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
+    initialize,
     invariant,
     precondition,
     rule,
@@ -55,6 +56,12 @@ class Commands(RuleBasedStateMachine):
     def editable(self):
         """The run cannot do without its seen classes, and tables and `add` need the families."""
         return sorted(self.knowledge()[0].keys() - {*orchard.SEEN, *orchard.FAMILIES, "fruit"})
+
+    @initialize(choice=st.randoms(), text=st.sampled_from(["bitter", "苦い"]))
+    def start_with_edits(self, choice, text):
+        """Few sequences would have any otherwise."""
+        self.edit(choice, text)
+        self.edit(choice, None)
 
     @rule()
     def train(self):
