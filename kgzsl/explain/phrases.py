@@ -69,6 +69,8 @@ def phrases(description: str, names: Sequence[str] = (), is_own: bool = False) -
 
     >>> [p.wording for p in phrases("spotted cat with long tail that eats striped mice")]
     ['spotted', 'a long tail']
+    >>> [p.wording for p in phrases("long-legged spotted cat")]
+    ['long-legged and spotted']
     """
     named = f" {' | '.join(names).lower()} "
     texts = filter(_WORD.search, _CLAUSE_END.split(_ASIDE.sub("", description)))
@@ -265,7 +267,9 @@ class _Clause:
     def _adjective(self, start: int, end: int, limit: str = "") -> Phrase:
         text, last = self._quote(start, end), self._words[end - 1]
         kind = self._kind(start, end) or ("surface" if is_in("surface", last) else "shape")
-        return Phrase(text, f"{text} {limit}".strip(), True, kind, limit)
+        is_two = self._roles[start:end] == "AY" and self._words[start].endswith("ed")
+        wording = text.replace(" ", " and ") if is_two else text  # "long-legged and spotted"
+        return Phrase(text, f"{wording} {limit}".strip(), True, kind, limit)
 
     def _item(self, start: int, end: int, limit: str = "") -> Iterator[Phrase]:
         start += self._words[start] in ("the", "its", "their")

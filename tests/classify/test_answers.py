@@ -225,11 +225,11 @@ def test_a_plain_evaluation_says_how_many_classes_competed(shapes_master, shapes
 
 
 def test_a_bare_category_does_not_compete_with_its_only_member(store, tmp_path):
-    (table := tmp_path / "t.csv").write_text("name,parent\nSKU 17,red circle\nblue square,\n")
+    (table := tmp_path / "t.csv").write_text("name,parent\nred disc,red circle\nblue square,\n")
     kgzsl.load_taxonomy(store, table)
     kgzsl.train(store, backbone=SMALL)
     (result,) = kgzsl.predict(store, draw("red circle"))
-    assert (result.status, result.answer.ref.label) == ("specific", "SKU 17")
+    assert (result.status, result.answer.ref.label) == ("specific", "red disc")
 
 
 def test_photos_of_varied_classes_do_not_let_strangers_in(data, store, tmp_path):
