@@ -11,6 +11,9 @@ from kgzsl import KgzslError, KnowledgeStore, Run
 from kgzsl.store.facts import class_facts
 from kgzsl.store.vocab import KG
 from tests.conftest import draw
+
+
+from tests.conftest import SMALL, draw
 from tests.reliability import orchard
 from tests.reliability.test_backup import FORMAT_1
 
@@ -383,3 +386,8 @@ def test_edits_are_shared_only_in_a_form_that_loads_as_edits(zoo, cli, tmp_path)
     other = KnowledgeStore(tmp_path / "other")
     kgzsl.load_rdf(other, tmp_path / "e.trig")
     assert kgzsl.edits(other).render("json") == kgzsl.edits(zoo).render("json")
+
+
+def test_a_notice_says_when_the_run_reads_no_such_fact(shapes, cli):
+    kgzsl.train(shapes, backbone=SMALL, facts="name+parent")
+    assert "trained without" in cli(shapes, "edit", "red circle", "--attribute", "a rim").stderr

@@ -50,6 +50,10 @@ def edit(
             follower.follow_if_it_can()
         if description and follower and "description" in follower.run.facts:
             _say_what_is_read(draft, ref)
+        given = {"description": description, "attributes": attributes or lacks}
+        read = follower.run.facts if follower else ()
+        if read and (unread := [fact for fact in given if given[fact] and fact not in read]):
+            log.warning("The run was trained without %s. Train again to use this.", some(unread))
     return made
 
 
