@@ -6,6 +6,7 @@ import shutil
 from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -38,6 +39,14 @@ def skip_what_asks_for_dgl():
         if not find_spec("dgl"):
             patch.setattr("kgzsl.learn.registry.import_dgl", skip)
             patch.setattr(kgzsl.KnowledgeStore, "to_dgl", skip)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_earlier_features(tmp_path_factory):
+    """Features that an earlier run cached would hide a fault in reading photos."""
+    folder = tmp_path_factory.mktemp("features")
+    with patch("kgzsl.encoders.feature_cache.cache_dir", return_value=folder):
         yield
 
 

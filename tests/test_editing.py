@@ -10,9 +10,6 @@ import kgzsl
 from kgzsl import KgzslError, KnowledgeStore, Run
 from kgzsl.store.facts import class_facts
 from kgzsl.store.vocab import KG
-from tests.conftest import draw
-
-
 from tests.conftest import SMALL, draw
 from tests.reliability import orchard
 from tests.reliability.test_backup import FORMAT_1

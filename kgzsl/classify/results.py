@@ -52,12 +52,7 @@ class Guess:
     score: float
     seen: bool  # whether the `member` had training photos
     probability: float
-    member: (
-        ClassRef  # whose score it is: its own, or its best descendant's where it stands for them
-    )
-
-    def __str__(self) -> str:
-        return f"{self.ref.label} {self.score:.2f} ({percent(self.probability)})"
+    member: ClassRef  # whose score it is: its own, or that of the best class that it stands for
 
 
 @dataclass(frozen=True)
@@ -151,8 +146,14 @@ class Prediction:
     @property
     def best_scores(self) -> str:
         """Without an answer, probabilities among the candidates would only mislead."""
-        bare = (f"{guess.ref.label} {guess.score:.2f}" for guess in self.guesses)
-        return ", ".join(map(str, self.guesses) if self.answer else bare)
+        labels = [guess.ref.label for guess in self.guesses]
+
+        def shown(guess: Guess) -> str:
+            mark = f" [{guess.ref.id}]" if labels.count(guess.ref.label) > 1 else ""
+            share = f" ({percent(guess.probability)})" if self.answer else ""
+            return f"{guess.ref.label}{mark} {guess.score:.2f}{share}"
+
+        return ", ".join(map(shown, self.guesses))
 
     @property
     def fingerprint(self) -> str:

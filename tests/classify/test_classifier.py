@@ -114,3 +114,11 @@ with ThreadPoolExecutor(6) as pool:
     command = [sys.executable, "-c", script, photo("a.png"), cats.path, shapes_master.path]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.stdout == "True\n", done.stderr
+
+
+def test_namesakes_among_the_best_scores_are_told_apart(store, turtle):
+    named = (f':{iri} a owl:Class ; rdfs:label "circle" .' for iri in ["one", "other"])
+    kgzsl.load_rdf(store, turtle("\n".join(named)))
+    (result,) = kgzsl.predict(store, draw("red circle"), run=kgzsl.train(store, backbone=SMALL))
+    assert all(f"circle [{guess.ref.id}]" in result.best_scores for guess in result.guesses)
+    assert len(result.guesses) == 2

@@ -158,7 +158,7 @@ def test_a_folder_is_known_by_its_content_wherever_it_lies(shapes, tiny_clip, mo
     save_file(weights | {"logit_scale": torch.tensor(1.0)}, tiny_clip / "model.safetensors")
     backbones._load.cache_clear()
     with pytest.raises(KgzslError, match="moved or changed"):
-        kgzsl.predict(shapes, photo("a.png"))
+        kgzsl.predict(shapes, photo("b.png", 1))
 
 
 def test_pickles_other_models_and_cut_weights_are_refused(tiny_clip):

@@ -4,7 +4,6 @@ import pytest
 import torch
 from PIL import Image
 
-from kgzsl._util.paths import cache_dir
 from kgzsl.encoders import batches, feature_cache
 from kgzsl.encoders.batches import embed_photos
 from kgzsl.encoders.feature_cache import FeatureCache
@@ -16,7 +15,7 @@ CPU = torch.device("cpu")
 
 @pytest.fixture(autouse=True)
 def empty_cache(monkeypatch, tmp_path):
-    monkeypatch.setenv("KGZSL_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(feature_cache, "cache_dir", lambda: tmp_path)
 
 
 @pytest.fixture
@@ -60,11 +59,11 @@ def test_backbones_do_not_share_rows_and_photos_in_memory_leave_none(paint):
     assert not one.keys([HeldPhoto("a", photo.read_bytes())])
 
 
-def test_the_oldest_rows_make_room(monkeypatch):
+def test_the_oldest_rows_make_room(monkeypatch, tmp_path):
     monkeypatch.setattr(feature_cache, "MAX_BYTES", 200_000)
     cache = FeatureCache(SMALL, CPU)
     for number in range(250):
         cache.update({bytes([number]): torch.full([768], float(number))})
     assert cache.get(bytes([0])) is None
     assert cache.get(bytes([249]))[0] == 249
-    assert (cache_dir() / "photos.sqlite").stat().st_size < 220_000
+    assert (tmp_path / "photos.sqlite").stat().st_size < 220_000

@@ -147,7 +147,7 @@ def test_names_are_matched_but_never_guessed(animals, file):
     names += ["ox", "buffalo", "099.Ovenbird", "n02126139", "serval.n.01"]
     path = file("class,attribute\n" + "".join(f"{name},fast\n" for name in names))
     senses = animals.classes.senses("ox"), animals.classes.senses("buffalo")
-    assert "2 ambiguous names" in str(load_attributes(animals, path))
+    assert "Ambiguous names became classes of their own (2)" in str(load_attributes(animals, path))
     assert (animals.classes.senses("ox"), animals.classes.senses("buffalo")) == senses
     for name in {*names, "ox (traits)"} - {"ox", "buffalo"}:
         assert has(animals, name) == {"fast"}

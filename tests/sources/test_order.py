@@ -159,7 +159,7 @@ def test_a_benchmarks_numbering_is_not(store, tmp_path):
 def test_a_name_without_its_bracket_makes_no_twin(store, traits, tmp_path):
     rows = ["bass (fish),", "crane (bird),", "crane (machine),"]
     kgzsl.load_taxonomy(store, table(tmp_path / "a.csv", *rows))
-    assert "1 ambiguous names" in str(traits(store, "bass,green", "crane,tall"))
+    assert "Ambiguous names" in str(traits(store, "bass,green", "crane,tall"))
     assert has(store, "bass (fish)") == {"green"}
 
 

@@ -17,12 +17,12 @@ from kgzsl.store.keys import identity_key, name_key
 from kgzsl.store.names import AmbiguousClassError
 
 _NOTES = {
-    "unloaded": "Kept the attributes of {n} WordNet ids that are not loaded: {names}",
-    "new": "{n} names that the store lacks became classes of their own: {names}",
-    "ambiguous": "{n} ambiguous names became classes of their own: {names}. "
+    "unloaded": "Kept the attributes of WordNet ids that are not loaded ({n}): {names}",
+    "new": "Names that the store lacks became classes of their own ({n}): {names}",
+    "ambiguous": "Ambiguous names became classes of their own ({n}): {names}. "
     "`kgzsl find NAME` lists a name's senses, and --labels FILE (name, wnid) settles it.",
-    "chosen": "{n} names have several senses, of which one wins (--labels overrides it): {names}",
-    "respelt": "{n} names were taken in another spelling (--labels overrides it): {names}",
+    "chosen": "Of several senses one wins, unless --labels says otherwise ({n}): {names}",
+    "respelt": "Taken in another spelling, unless --labels says otherwise ({n}): {names}",
 }
 
 
