@@ -160,7 +160,7 @@ def test_nothing_that_is_shared_holds_an_absolute_path(herd, cli, photo, tmp_pat
     herd.export(tmp_path / "all.trig")
     kgzsl.report(herd).save(tmp_path / "report.html")
     files = [file for file in tmp_path.rglob("*") if file.is_file()]
-    assert [file for file in files if tmp_path.parent.name.encode() in file.read_bytes()] == []
+    assert [file for file in files if tmp_path.name.encode() in file.read_bytes()] == []
     assert tmp_path.parent.name not in herd.query("SELECT * { GRAPH ?g { ?s ?p ?o } }").render(
         "csv"
     )

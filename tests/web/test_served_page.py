@@ -221,7 +221,7 @@ def test_review_goes_by_keyboard_doubtful_first_and_outlasts_a_restart(shapes, s
         names = {photo["id"]: photo["image"] for photo in listed["photos"]}
         first, second, _ = (names[id] for id in listed["review"])
         page.get_by_role("link", name="Review the doubtful").click()
-        shown, count = page.locator(".review figcaption"), page.locator(".review .note")
+        shown, count = page.locator(".review figcaption"), page.locator(".review p.note")
         expect(shown).to_have_text(first)
         page.keyboard.press("s")
         expect(shown).to_have_text(second)
