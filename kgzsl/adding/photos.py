@@ -10,7 +10,6 @@ from torch.nn.functional import normalize
 
 from kgzsl._util.devices import choose_device
 from kgzsl._util.errors import KgzslError, some
-from kgzsl._util.local_files import content_of
 from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import log
 from kgzsl._util.traversal import grouped
@@ -19,7 +18,13 @@ from kgzsl.encoders.batches import embed_at_once
 from kgzsl.encoders.finding import find_photos
 from kgzsl.learn.refresh import Trained
 from kgzsl.store import ClassRef, KnowledgeStore, Run
-from kgzsl.store.examples import Example, ExampleSource, stored_examples, write_examples
+from kgzsl.store.examples import (
+    Example,
+    ExampleSource,
+    of_backbone,
+    stored_examples,
+    write_examples,
+)
 from kgzsl.store.vocab import mint
 
 # The unit features of one photo, computed in another batch or precision, lie within this distance.
@@ -73,10 +78,6 @@ def drop_examples(store: KnowledgeStore, examples: Iterable[Example]) -> None:
         for source, ids in grouped((each.source, each.id) for each in examples).items():
             own = (each for each in stored_examples(store, source.ref) if each.source == source)
             write_examples(transaction, source, [each for each in own if each.id not in ids])
-
-
-def of_backbone(examples: Iterable[Example], backbone: str) -> list[Example]:
-    return [each for each in examples if content_of(each.source.backbone) == content_of(backbone)]
 
 
 def are_same(features: Tensor, examples: Sequence[Example]) -> Tensor:

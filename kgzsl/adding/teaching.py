@@ -11,12 +11,11 @@ from kgzsl.adding.following import Follower
 from kgzsl.adding.photos import (
     are_same,
     drop_examples,
-    of_backbone,
     require_refinable,
     save_features,
 )
 from kgzsl.store import ClassRef, KnowledgeStore, Run
-from kgzsl.store.examples import Example, stored_examples
+from kgzsl.store.examples import Example, of_backbone, stored_examples
 from kgzsl.store.removal import is_added
 
 

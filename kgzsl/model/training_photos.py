@@ -11,10 +11,11 @@ from pyoxigraph import NamedNode
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from kgzsl._util.local_files import content_of
+from kgzsl._util.traversal import grouped
 from kgzsl.model.scoring import digests
 from kgzsl.model.stored import load_arrays
 from kgzsl.store import KnowledgeStore, Run
+from kgzsl.store.examples import of_backbone, stored_examples
 
 _SKETCH_WIDTH = 32  # which keeps a distance to within about an eighth
 # The same photo, computed in another precision, lies within this share of the typical distance
@@ -85,12 +86,9 @@ def class_digests(nodes: Iterable[NamedNode]) -> Tensor:
 
 def example_photos(store: KnowledgeStore, backbone: str) -> dict[NamedNode, Tensor]:
     """The features of the photos that `add` was given, with this backbone, by class."""
-    found: dict[NamedNode, list[Tensor]] = {}
-    for row in sorted(store.select("learn/example-photos"), key=lambda row: row["file"].value):
-        if content_of(row["backbone"].value) == content_of(backbone):
-            features = torch.from_numpy(store.arrays(row["file"].value)["features"])
-            found.setdefault(row["class"], []).append(features)
-    return {node: torch.cat(parts) for node, parts in found.items()}
+    examples = of_backbone(stored_examples(store), backbone)
+    rows = grouped((each.source.ref.node, each.features) for each in examples)
+    return {node: torch.from_numpy(np.stack(own)) for node, own in rows.items()}
 
 
 def _sketch(features: Tensor) -> Tensor:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 from pyoxigraph import Literal, NamedNode, Triple
 
+from kgzsl._util.local_files import content_of
 from kgzsl.store.names import ClassRef
 from kgzsl.store.transaction import Transaction, provenance
 from kgzsl.store.vocab import DCT, KG, PROV, mint
@@ -50,6 +51,10 @@ def stored_examples(store: KnowledgeStore, ref: ClassRef | None = None) -> list[
     rows = store.select("learn/example-photos", **({"class": ref.node} if ref else {}))
     found = [example for row in rows for example in _read(store, row)]
     return sorted(found, key=lambda example: (str(example.source.ref), example.source.name))
+
+
+def of_backbone(examples: Iterable[Example], backbone: str) -> list[Example]:
+    return [each for each in examples if content_of(each.source.backbone) == content_of(backbone)]
 
 
 def write_examples(

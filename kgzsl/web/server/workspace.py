@@ -10,13 +10,12 @@ from threading import Lock
 from fastapi import HTTPException
 
 from kgzsl import defaults
-from kgzsl.adding.photos import of_backbone
 from kgzsl.classify.classifier import Classifier
 from kgzsl.classify.inputs import Encoded
 from kgzsl.classify.results import Prediction
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 from kgzsl.store.catalogue import Catalogue, latest_run
-from kgzsl.store.examples import Example, stored_examples
+from kgzsl.store.examples import Example, of_backbone, stored_examples
 from kgzsl.web.server.memory import give_back
 
 _CLASSIFIERS = 4  # choices of candidates that stay loaded
