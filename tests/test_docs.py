@@ -10,11 +10,11 @@ import pytest
 import kgzsl
 from kgzsl.experiments import Experiment
 from kgzsl.learn import registry
-from tests.conftest import copy_of
+from tests.conftest import copy_of, needs_dgl
 from tests.examples import ROOT, blocks, follow
 
 # The tutorial, and the pages that need a server or special inputs, have tests of their own.
-PAGES = "classifying taxonomy explanations correcting querying methods store ../README"
+PAGES = "classifying taxonomy explanations correcting querying store ../README"
 FILES = {
     "fruit.ttl": "<urn:apple> a <http://www.w3.org/2002/07/owl#Class> .",
     "fruit.csv": "class,attribute\napple,red",
@@ -37,7 +37,7 @@ def workplace(trained_master, tmp_path, photo, monkeypatch):
     return copy_of(trained_master, tmp_path / "kgzsl-store")
 
 
-@pytest.mark.parametrize("page", PAGES.split())
+@pytest.mark.parametrize("page", [*PAGES.split(), pytest.param("methods", marks=needs_dgl)])
 def test_the_examples_run(page, workplace):
     tables = [code for language, code in blocks(page) if language == "csv"]
     for name, table in zip(["tools.csv", "traits.csv"], tables, strict=False):
