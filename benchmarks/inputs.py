@@ -57,11 +57,11 @@ def _seen():
 
 def _unseen(data):
     """ImageNet-21k's unseen classes, or else as many other nouns."""
-    from kgzsl.sources.synsets import Nouns
+    from kgzsl.sources.synsets import NounSynsets
 
     if data:
         return json.loads(Path(data, "imagenet-21k/imagenet-split.json").read_text())["test"]
-    others = {class_id(synset.node) for synset in Nouns()} - set(_seen())
+    others = {class_id(synset.node) for synset in NounSynsets()} - set(_seen())
     return random.Random(0).sample(sorted(others), 20_842)
 
 

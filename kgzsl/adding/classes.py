@@ -10,7 +10,8 @@ from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import log
 from kgzsl.adding.corrections import refuse_namesake, several
 from kgzsl.adding.following import Follower
-from kgzsl.sources.known import added_class, new_class
+from kgzsl.sources.known import added_class
+from kgzsl.sources.mentions import new_class
 from kgzsl.sources.source import Source, derive, write, write_classes
 from kgzsl.sources.taxonomy import load_taxonomy
 from kgzsl.sources.traits import attribute

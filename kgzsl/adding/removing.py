@@ -7,7 +7,7 @@ from kgzsl._util.progress import log
 from kgzsl.adding.corrections import Correction
 from kgzsl.adding.following import Follower
 from kgzsl.sources.mentions import stored_mentions
-from kgzsl.sources.rereading import remove_sources
+from kgzsl.sources.rdf.rereading import remove_sources
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 from kgzsl.store.edits import read_edits, write_edits
 from kgzsl.store.keys import identity_key

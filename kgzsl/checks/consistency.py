@@ -9,7 +9,7 @@ import rdflib
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from kgzsl._util.errors import KgzslError
-from kgzsl.sources.owl import STRUCTURE, is_built_in, world_of
+from kgzsl.sources.rdf.owl import STRUCTURE, is_built_in, world_of
 from kgzsl.store.vocab import KG, OWL, PREFIXES, RDF, RDFS, XSD
 
 _AXIOMS = STRUCTURE | {

@@ -11,7 +11,7 @@ from kgzsl.sources import resources
 from kgzsl.store import KnowledgeStore
 
 if TYPE_CHECKING:
-    from kgzsl.sources.importing import OnClash
+    from kgzsl.sources.rdf.importing import OnClash
 
 
 @main.command()

@@ -10,7 +10,6 @@ from pyoxigraph import Literal, NamedNode
 
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.traversal import grouped
-from kgzsl.sources.mentions import new_class as new_class
 from kgzsl.sources.mentions import stored_mentions
 from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.keys import identity_key, may_mean, name_key

@@ -13,9 +13,9 @@ from kgzsl.sources.attributes.matching import Matcher
 from kgzsl.sources.attributes.ratings import by_class, mention_triples, rating_triples, take_ratings
 from kgzsl.sources.known import KnownClasses, is_attribute_source
 from kgzsl.sources.mentions import Mention, stored_mentions
-from kgzsl.sources.parents import match_parent, parent_triples
 from kgzsl.sources.source import Source, derive
 from kgzsl.sources.statements import english_texts
+from kgzsl.sources.taxonomy.parents import match_parent, parent_triples
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.names import AmbiguousClassError
 from kgzsl.store.origins import renamed

@@ -14,7 +14,6 @@ from kgzsl.sources.files import LoadedFile, earlier_load, loaded_files
 from kgzsl.sources.mentions import stored_mentions
 from kgzsl.sources.naming import naming_triples
 from kgzsl.sources.statements import LABELS, english_texts, having
-from kgzsl.sources.summary import LoadReport as LoadReport
 from kgzsl.sources.text import plural_triples, text_triples
 from kgzsl.store import KnowledgeStore, Transaction
 from kgzsl.store.origins import file_graph, file_iri, is_base, pathless, place_triple

@@ -27,7 +27,7 @@ from kgzsl.encoders.photos import open_photo
 from kgzsl.sources.attributes.table import read_table
 from kgzsl.sources.dbpedia.endpoint import Endpoint
 from kgzsl.sources.dbpedia.session import Session
-from kgzsl.sources.parsing import parse_file
+from kgzsl.sources.rdf.parsing import parse_file
 from kgzsl.sources.taxonomy.load import read_taxonomy
 from kgzsl.store.queries import Queries
 from kgzsl.store.vocab import KG

@@ -6,7 +6,7 @@ from pyoxigraph import Triple
 
 import kgzsl
 from kgzsl import KgzslError, KnowledgeStore
-from kgzsl.sources.known import new_class
+from kgzsl.sources.mentions import new_class
 from kgzsl.sources.source import Source, save
 from kgzsl.store.splits import read_split, save_split
 from kgzsl.store.transaction import provenance

@@ -9,7 +9,8 @@ from pyoxigraph import NamedNode, Triple
 
 import kgzsl
 from kgzsl import KgzslError, KnowledgeStore
-from kgzsl.sources.known import added_class, new_class
+from kgzsl.sources.known import added_class
+from kgzsl.sources.mentions import new_class
 from kgzsl.sources.source import Source, save
 from kgzsl.store.keys import identity_key
 from kgzsl.store.transaction import provenance

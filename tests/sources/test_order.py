@@ -9,7 +9,7 @@ import pytest
 import kgzsl
 from kgzsl import KnowledgeStore
 from kgzsl.sources import rematching
-from kgzsl.sources.known import new_class
+from kgzsl.sources.mentions import new_class
 from kgzsl.store.facts import class_facts
 from kgzsl.store.vocab import PROV, mint
 from kgzsl.web.citations import Citations

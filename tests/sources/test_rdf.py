@@ -7,7 +7,7 @@ import pyoxigraph as ox
 import pytest
 
 from kgzsl import KgzslError, KnowledgeStore, load_rdf
-from kgzsl.sources import parsing
+from kgzsl.sources.rdf import parsing
 from kgzsl.store.transaction import provenance
 from kgzsl.store.vocab import KG, mint
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import kgzsl
 from kgzsl import KgzslError, KnowledgeStore, load_rdf
-from kgzsl.sources import interpreting
+from kgzsl.sources.rdf import interpreting
 from kgzsl.store import transaction, triple_set
 from kgzsl.store.names import UnknownClassError
 from tests.conftest import TURTLE_PREFIXES

@@ -28,10 +28,10 @@ from kgzsl.sources.attributes.ratings import (
     short_digest,
 )
 from kgzsl.sources.attributes.table import read_table
-from kgzsl.sources.known import new_class, own_class
-from kgzsl.sources.mentions import Mention, Rating
-from kgzsl.sources.source import LoadReport, Source, file_source, located, save
-from kgzsl.sources.summary import ClassCounts
+from kgzsl.sources.known import own_class
+from kgzsl.sources.mentions import Mention, Rating, new_class
+from kgzsl.sources.source import Source, file_source, located, save
+from kgzsl.sources.summary import ClassCounts, LoadReport
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.keys import identity_key, name_key
 from kgzsl.store.vocab import KG, RDF, RDFS, english, mint, wordnet_node

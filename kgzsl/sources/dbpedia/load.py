@@ -21,7 +21,8 @@ from kgzsl.sources.dbpedia.lookup import Lookup
 from kgzsl.sources.dbpedia.profiles import Catalogue
 from kgzsl.sources.dbpedia.session import Session
 from kgzsl.sources.dbpedia.titles import title_of
-from kgzsl.sources.source import LoadReport, Source, save
+from kgzsl.sources.source import Source, save
+from kgzsl.sources.summary import LoadReport
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.vocab import class_id, mint
 

@@ -13,9 +13,8 @@ from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.garbage import seldom_collecting
 from kgzsl._util.paths import StrPath
 from kgzsl._util.traversal import grouped
-from kgzsl.sources.known import KnownClasses, new_class, own_class, synset
-from kgzsl.sources.mentions import Mention
-from kgzsl.sources.parents import match_parent, parent_triples
+from kgzsl.sources.known import KnownClasses, own_class, synset
+from kgzsl.sources.mentions import Mention, new_class
 from kgzsl.sources.source import file_source, located, save
 from kgzsl.sources.summary import ClassCounts, LoadReport
 from kgzsl.sources.taxonomy.entries import (
@@ -29,6 +28,7 @@ from kgzsl.sources.taxonomy.entries import (
 from kgzsl.sources.taxonomy.hierarchy import add_names, entries_of
 from kgzsl.sources.taxonomy.layout import Layout
 from kgzsl.sources.taxonomy.notes import store_notes
+from kgzsl.sources.taxonomy.parents import match_parent, parent_triples
 from kgzsl.sources.taxonomy.reading import read_table
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.syntax import is_vocabulary

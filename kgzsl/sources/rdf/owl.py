@@ -1,4 +1,4 @@
-"""Read OWL through owlready2: what class expressions say of named classes, and OWL/XML.
+"""Read through owlready2 what OWL's class expressions say of named classes.
 
 owlready2 follows `owl:imports`, and imports any Python module that an ontology names. So it is
 only ever handed the structure of axioms, and never a user's file to load.
@@ -10,11 +10,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from graphlib import CycleError, TopologicalSorter
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyoxigraph as ox
-from pyoxigraph import BlankNode, Literal, NamedNode, Triple
+from pyoxigraph import BlankNode, NamedNode, Triple
 
 from kgzsl._util.errors import KgzslError
 from kgzsl.sources.statements import LABELS, having
@@ -201,34 +200,3 @@ def _words(entity: Any, names: dict[str, str]) -> str:
         return ""
     name = local_name(NamedNode(iri))
     return names.get(iri) or ("" if _CODE.search(name) else name)
-
-
-def parse_owl_xml(path: Path, content: bytes) -> list[ox.Quad]:
-    """The triples of an OWL/XML document."""
-    from owlready2 import OwlReadyOntologyParsingError
-    from owlready2.owlxml_2_ntriples import parse
-
-    quads = []
-    blanks: defaultdict[str, BlankNode] = defaultdict(BlankNode)
-
-    def node(name: str) -> NamedNode | BlankNode:
-        return blanks[name] if name.startswith("_") else NamedNode(name)
-
-    def link(subject: str, predicate: str, value: str) -> None:
-        quads.append(ox.Quad(node(subject), NamedNode(predicate), node(value)))
-
-    def state(subject: str, predicate: str, value: object, kind: str) -> None:
-        if kind.startswith("@"):
-            literal = Literal(str(value), language=kind[1:])
-        else:
-            plain = kind in ("", RDF.PlainLiteral.value)
-            literal = Literal(str(value), datatype=None if plain else NamedNode(kind))
-        quads.append(ox.Quad(node(subject), NamedNode(predicate), literal))
-
-    try:
-        parse(io.BytesIO(content), link, state)
-    except OwlReadyOntologyParsingError as error:
-        raise KgzslError(
-            f"{path} is not valid OWL/XML ({error.__cause__}). Correct it, or save it as RDF/XML."
-        ) from error
-    return quads

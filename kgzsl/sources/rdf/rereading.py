@@ -8,8 +8,8 @@ from pyoxigraph import NamedNode, Quad, Store, Triple
 from kgzsl._util.progress import log
 from kgzsl._util.traversal import reachable
 from kgzsl.sources.files import load_kind
-from kgzsl.sources.interpreting import Interpretation, unmined
-from kgzsl.sources.vocabulary import Vocabulary, declared_properties
+from kgzsl.sources.rdf.interpreting import Interpretation, unmined
+from kgzsl.sources.rdf.vocabulary import Vocabulary, declared_properties
 from kgzsl.store import KnowledgeStore, Transaction
 from kgzsl.store.transaction import derived_graph
 

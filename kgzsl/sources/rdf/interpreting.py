@@ -9,13 +9,13 @@ from pyoxigraph import BlankNode, NamedNode, Triple
 
 from kgzsl._util.batching import batched
 from kgzsl._util.traversal import reachable
-from kgzsl.sources import owl
 from kgzsl.sources.naming import class_triples, key_triples
 from kgzsl.sources.properties import DECLARING
+from kgzsl.sources.rdf import owl
+from kgzsl.sources.rdf.vocabulary import Resource, Vocabulary
 from kgzsl.sources.statements import DESCRIPTIONS, HIERARCHY, LABELS, NAMES, english_texts, having
 from kgzsl.sources.summary import ClassCounts
 from kgzsl.sources.text import plural_triples, text_triples
-from kgzsl.sources.vocabulary import Resource, Vocabulary
 from kgzsl.store.transaction import derived_graph
 from kgzsl.store.triple_set import TripleSet
 from kgzsl.store.vocab import KG, OWL, PREFIXES, PROV, RDF, RDFS, SKOS

@@ -14,10 +14,10 @@ from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.garbage import seldom_collecting
 from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import log
-from kgzsl.sources.importing import Import, Incoming, OnClash
-from kgzsl.sources.interpreting import Interpretation
-from kgzsl.sources.parsing import parse_file
-from kgzsl.sources.rereading import Rereading
+from kgzsl.sources.rdf.importing import Import, Incoming, OnClash
+from kgzsl.sources.rdf.interpreting import Interpretation
+from kgzsl.sources.rdf.parsing import parse_file
+from kgzsl.sources.rdf.rereading import Rereading
 from kgzsl.sources.source import replaced_notice, write_classes
 from kgzsl.sources.summary import ClassCounts, LoadReport
 from kgzsl.store import KnowledgeStore, Transaction

@@ -19,8 +19,8 @@ from kgzsl._util.batching import batched
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.progress import log
 from kgzsl.sources.literals import literal, valid_tag
-from kgzsl.sources.obo import parse_obo
-from kgzsl.sources.owl import parse_owl_xml
+from kgzsl.sources.rdf.obo import parse_obo
+from kgzsl.sources.rdf.owl_xml import parse_owl_xml
 from kgzsl.store.origins import file_iri
 from kgzsl.store.syntax import extension, is_gzipped, syntax_of
 
