@@ -72,6 +72,15 @@ def open_photo(photo: Photo, side: int) -> Image.Image:
         ) from error
 
 
+def small_jpeg(photo: Photo, side: int) -> bytes:
+    """The photo's pixels alone, within a square of `side`."""
+    picture = open_photo(photo, side // 2)
+    picture.thumbnail((side, side))
+    picture.info.clear()  # a file's comment, which may be large or private
+    picture.save(jpeg := io.BytesIO(), "JPEG", quality=88)
+    return jpeg.getvalue()
+
+
 def _decode(file: Path | bytes, side: int) -> Image.Image:
     Image.init()
     formats = [name for name in _FORMATS if name in Image.OPEN]

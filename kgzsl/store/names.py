@@ -16,7 +16,7 @@ from kgzsl.store.vocab import class_id, is_synset
 _MIN_USES = 5
 _LEAD = 4
 _NUMBERING = re.compile(r"^\s*\d+[.\s_-]+(?!\d)")
-_PLURAL_ENDINGS = [
+_PLURAL_ENDINGS = [  # templates/components/search.js has them too, for pages with no server
     ("s", ""),
     ("es", ""),
     ("ies", "y"),
@@ -45,6 +45,9 @@ class ClassRef:
 
     def __str__(self) -> str:
         return f"{self.label} ({self.id})"
+
+    def to_dict(self) -> dict[str, str]:
+        return {"class": self.id, "label": self.label}
 
 
 @dataclass(frozen=True)
