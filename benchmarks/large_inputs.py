@@ -3,13 +3,15 @@
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from itertools import product
+from itertools import count, islice, product
 from pathlib import Path
 
 import numpy as np
+from openpyxl import Workbook
 from pandas import DataFrame, Index
 from PIL import Image, ImageCms
 
+from kgzsl.store.vocab import OWL, PREFIXES, RDFS
 from tests.reliability import orchard
 
 _WIDTH = 2048  # of features
@@ -17,6 +19,13 @@ _LOOKS = """red blue green black white brown grey yellow orange pink purple long
 round flat smooth rough striped spotted shiny dark pale curved"""
 _PARTS = """tail head wing leg beak neck back belly crown throat eye ear nose foot claw fur chest
 tongue horn fin"""
+_ATTRIBUTES = [" ".join(words) for words in product(_LOOKS.split(), _PARTS.split())]
+_OWL_CLASS = f"""<Declaration><Class IRI="http://example.org/c%(n)d"/></Declaration>
+<SubClassOf><Class IRI="http://example.org/c%(n)d"/><Class IRI="http://example.org/c%(parent)d"/></SubClassOf>
+<AnnotationAssertion><AnnotationProperty IRI="{RDFS.label.value}"/>
+<IRI>http://example.org/c%(n)d</IRI><Literal>kind %(n)d</Literal></AnnotationAssertion>"""
+_JSON_CLASS = """{"rdfs:label": "kind %(n)d", "rdfs:subClassOf": {"@id": "http://example.org/c%(parent)d"},
+"@type": "owl:Class", "@id": "http://example.org/c%(n)d"},"""
 
 
 def photos(path, share):
@@ -43,22 +52,22 @@ def features(path, share):
     train = dict(np.load(folder / "train.npz"))
     np.savez(folder / "train.npz", **train | {"features": np.tile(train["features"], _WIDTH // 8)})
     orchard.train(store, folder)
-    count = int((MAX_MAT if is_mat else MAX_UNPACKED) * share) // (8 * _WIDTH)
-    rows, labels = np.broadcast_to(np.ones(_WIDTH), (count, _WIDTH)), np.arange(count) % 3
+    length = int((MAX_MAT if is_mat else MAX_UNPACKED) * share) // (8 * _WIDTH)
+    rows, labels = np.broadcast_to(np.ones(_WIDTH), (length, _WIDTH)), np.arange(length) % 3
     if not is_mat:
         np.savez_compressed(path, features=rows, labels=labels, classes=orchard.UNSEEN)
         return
     savemat(path, {"features": rows.T, "labels": labels + 1}, do_compression=True)
-    parts = {"trainval_loc": [1], "test_seen_loc": [1], "test_unseen_loc": np.arange(count) + 1}
+    parts = {"trainval_loc": [1], "test_seen_loc": [1], "test_unseen_loc": np.arange(length) + 1}
     names = np.array(orchard.UNSEEN, object)
     savemat(folder / "att_splits.mat", {"allclasses_names": names, "att": np.eye(3), **parts})
 
 
 def strengths(path, classes):
     """Random strengths of 500 attributes, as CSV or xlsx."""
-    names = [" ".join(words) for words in product(_LOOKS.split(), _PARTS.split())]
-    values = np.random.default_rng(0).random((classes, len(names))).round(2)
-    table = DataFrame(values, Index(map("species {}".format, range(classes)), name="class"), names)
+    values = np.random.default_rng(0).random((classes, len(_ATTRIBUTES))).round(2)
+    names = Index(map("species {}".format, range(classes)), name="class")
+    table = DataFrame(values, names, _ATTRIBUTES)
     (table.to_csv if path.endswith(".csv") else table.to_excel)(path)
 
 
@@ -66,6 +75,20 @@ def attribute_table(path, share):
     from kgzsl.sources.attributes.table import MAX_FILLED
 
     strengths(path, max(int(MAX_FILLED * share) // 501, 2))
+
+
+def attribute_records(path, share):
+    """A long table, or the Attribute Graph's JSON, with ten attributes to a class."""
+    from kgzsl.sources.attributes.download import MAX_BYTES
+    from kgzsl.sources.attributes.table import MAX_FILLED
+
+    pairs = ((f"species {n // 10}", _ATTRIBUTES[n % len(_ATTRIBUTES)]) for n in count())
+    if path.endswith(".csv"):
+        rows = (f"{name},{attribute}\n" for name, attribute in pairs)
+        _fill(path, MAX_BYTES, "class,attribute\n", islice(rows, int(MAX_FILLED * share) // 2))
+    else:
+        records = (json.dumps({"c": {"name": c}, "a": "has", "v": v}) + "," for c, v in pairs)
+        _fill(path, MAX_BYTES * share, "[", records, '{"c": {}, "a": "", "v": ""}]')
 
 
 def taxonomy(path, share):
@@ -80,6 +103,65 @@ def taxonomy(path, share):
             file.write(line.ljust(MAX_FILE // MAX_LINES - 1, "x") + "\n")
 
 
+def taxonomy_records(path, share):
+    """As `taxonomy`, in JSON or in a sheet of ten columns."""
+    from kgzsl._util.tables import MAX_CELLS
+    from kgzsl.sources.taxonomy.load import MAX_CLASSES
+    from kgzsl.sources.taxonomy.reading import MAX_FILE
+
+    rows = ([f"kind {n}", f"kind {1 if n < MAX_CLASSES * share else 2}"] for n in count(3))
+    if path.endswith(".json"):
+        records = (json.dumps({"name": name, "parent": parent}) + "," for name, parent in rows)
+        _fill(path, MAX_FILE * share, "[", records, '{"name": "kind 1"}, {"name": "kind 2"}]')
+        return
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in [["name", "parent", *"abcdefgh"], ["kind 1"], ["kind 2"]]:
+        sheet.append(row)
+    for row in islice(rows, int(MAX_CELLS * share) // 10):
+        sheet.append([*row, *[None] * 7, 1])
+    book.save(path)
+
+
+def long_literals(path, share):
+    """Turtle in which each class has a note of 100 kB, as the outline of a country would be."""
+    from kgzsl.sources.parsing import MAX_UNPACKED
+
+    note = np.random.default_rng(0).bytes(50_000).hex()
+    classes = (
+        f'<urn:c{n}> a <{OWL.Class.value}> ; <{RDFS.label.value}> "kind {n}" ; '
+        f'<urn:outline> "{n} {note}" .\n'
+        for n in count()
+    )
+    _fill(path, MAX_UNPACKED * share, "", classes)
+
+
+def held_whole(path, share):
+    """A tree of classes in OWL/XML, or in JSON-LD whose context comes last."""
+    from kgzsl.sources.parsing import MAX_HELD
+
+    if path.endswith(".owx"):
+        head = f'<Ontology xmlns="{PREFIXES["owl"]}" ontologyIRI="urn:a">'
+        one, tail = _OWL_CLASS, "</Ontology>"
+    else:
+        context = json.dumps({name: PREFIXES[name] for name in ["owl", "rdfs"]})
+        head, one, tail = '{"@graph": [', _JSON_CLASS, f'{{}}], "@context": {context}}}'
+    classes = (one % {"n": n, "parent": n // 10} for n in count(1))
+    _fill(path, MAX_HELD * share, head, classes, tail)
+
+
+def _fill(path, size, head, parts, tail=""):
+    """Write as many of the `parts` as fit in `size` bytes."""
+    left = size - len(head) - len(tail)
+    with Path(path).open("w") as file:
+        file.write(head)
+        for part in parts:
+            if (left := left - len(part)) < 0:
+                break
+            file.write(part)
+        file.write(tail)
+
+
 def ask(share):
     """Read one reply of short rows, from a server on the loopback."""
     from kgzsl.sources.dbpedia.endpoint import Endpoint
@@ -91,8 +173,8 @@ def ask(share):
         terms = {name: {"type": "uri", "value": f"urn:{number:07}"} for name in "spo"}
         return json.dumps(terms | {"total": {"value": f"{total:07}"}})
 
-    count = int(MAX_REPLY_BYTES * share) // (len(row(0, 0)) + 1)
-    reply = f'{{"results": {{"bindings": [{",".join(row(n, count) for n in range(count))}]}}}}'
+    total = int(MAX_REPLY_BYTES * share) // (len(row(0, 0)) + 1)
+    reply = f'{{"results": {{"bindings": [{",".join(row(n, total) for n in range(total))}]}}}}'
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -106,5 +188,5 @@ def ask(share):
         endpoint = Endpoint(
             f"http://127.0.0.1:{server.server_port}", Queries(), session := Session()
         )
-        assert len(endpoint.triples("facts", [KG.Class], 1)) == count
+        assert len(endpoint.triples("facts", [KG.Class], 1)) == total
         session.finish()
