@@ -5,14 +5,18 @@ import weakref
 from collections.abc import Iterable, Iterator, Set
 from contextlib import closing
 from itertools import chain, islice
+from typing import TypeVar
 
 import pyoxigraph as ox
 
-from kgzsl._util.batching import batched
+from kgzsl._util.batching import weighed
 
 _BATCH = 10_000  # triples that are turned into text, or back, in one call
 _FEW = 200_000  # triples, which take about 100 MB in memory
+_USUAL = 500  # characters; a longer triple counts as several
 _LINES = ox.RdfFormat.N_TRIPLES
+
+Statement = TypeVar("Statement", ox.Triple, ox.Quad)
 
 
 class TripleSet(Set[ox.Triple]):
@@ -32,7 +36,7 @@ class TripleSet(Set[ox.Triple]):
         self.update(triples)
 
     def update(self, triples: Iterable[ox.Triple]) -> None:
-        for batch in batched(triples, _BATCH):
+        for batch in in_batches(triples, _BATCH):
             try:
                 self._db.executemany("INSERT OR IGNORE INTO triples VALUES (?)", zip(_lines(batch)))
                 self._db.commit()
@@ -58,17 +62,27 @@ class TripleSet(Set[ox.Triple]):
         return _triples(b"".join(line for (line,) in rows))
 
     def parts(self, size: int) -> Iterator[list[ox.Triple]]:
-        """The triples in order, `size` at a time."""
+        """The triples in order, `size` at a time, or fewer if they are long."""
         rows = self._db.execute("SELECT line FROM triples ORDER BY line")
-        while lines := rows.fetchmany(size):
+        for lines in weighed(rows, size, lambda row: 1 + len(row[0]) // _USUAL):
             yield _triples(b"".join(line for (line,) in lines))
+
+
+def in_batches(statements: Iterable[Statement], size: int) -> Iterator[list[Statement]]:
+    """Lists of `size` triples or quads, or of fewer where their literals are long."""
+
+    def weight(statement: Statement) -> int:
+        value = statement.object
+        return 1 + len(value.value) // _USUAL if isinstance(value, ox.Literal) else 1
+
+    return weighed(statements, size, weight)
 
 
 def collected(triples: Iterable[ox.Triple]) -> Set[ox.Triple]:
     """A set in memory if the triples are few, and else one on disk."""
     rest = iter(triples)
-    first = list(islice(rest, _FEW))
-    return set(first) if len(first) < _FEW else TripleSet(chain(first, rest))
+    first, more = next(in_batches(rest, _FEW), []), list(islice(rest, 1))
+    return TripleSet(chain(first, more, rest)) if more else set(first)
 
 
 def sorted_on_disk(texts: Iterable[str]) -> Iterator[str]:

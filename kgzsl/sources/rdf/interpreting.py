@@ -17,7 +17,7 @@ from kgzsl.sources.statements import DESCRIPTIONS, HIERARCHY, LABELS, NAMES, eng
 from kgzsl.sources.summary import ClassCounts
 from kgzsl.sources.text import plural_triples, text_triples
 from kgzsl.store.transaction import derived_graph
-from kgzsl.store.triple_set import TripleSet
+from kgzsl.store.triple_set import TripleSet, in_batches
 from kgzsl.store.vocab import KG, OWL, PREFIXES, PROV, RDF, RDFS, SKOS
 
 _TRIPLES, _RESOURCES = 20_000, 5_000  # in a batch; either takes some tens of megabytes
@@ -42,7 +42,7 @@ class Interpretation:
         # Sets of resources, each as a triple that marks it.
         self._mentioned, self._described = TripleSet(), TripleSet()
         self._axioms = TripleSet()
-        for batch in batched(triples, _TRIPLES):
+        for batch in in_batches(triples, _TRIPLES):
             self._read([triple for triple in batch if triple.subject != graph])
         self._entail(name)
 

@@ -9,7 +9,6 @@ from typing import Any, get_args
 
 import pyoxigraph as ox
 
-from kgzsl._util.batching import batched
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.garbage import seldom_collecting
 from kgzsl._util.paths import StrPath
@@ -24,7 +23,7 @@ from kgzsl.store import KnowledgeStore, Transaction
 from kgzsl.store.backups import Graphs, by_graph
 from kgzsl.store.export import restore_arrays
 from kgzsl.store.transaction import derived_graph
-from kgzsl.store.triple_set import TripleSet
+from kgzsl.store.triple_set import TripleSet, in_batches
 
 _BATCH = 10_000  # quads that are sorted into their graphs together
 _ADVICE = (
@@ -79,7 +78,7 @@ def _plan(
 ) -> tuple[list[Incoming], dict[ox.NamedNode, str]]:
     def parse(path: Path, base: ox.NamedNode) -> Graphs:
         graphs: defaultdict[Any, TripleSet] = defaultdict(TripleSet)
-        for quads in batched(parse_file(path, format, base), _BATCH):
+        for quads in in_batches(parse_file(path, format, base), _BATCH):
             for name, triples in by_graph(quads).items():
                 graphs[name].update(triples)
         return dict(graphs)

@@ -15,7 +15,6 @@ from xml.parsers import expat
 
 import pyoxigraph as ox
 
-from kgzsl._util.batching import batched
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.progress import log
 from kgzsl.sources.literals import literal, valid_tag
@@ -23,6 +22,7 @@ from kgzsl.sources.rdf.obo import parse_obo
 from kgzsl.sources.rdf.owl_xml import parse_owl_xml
 from kgzsl.store.origins import file_iri
 from kgzsl.store.syntax import extension, is_gzipped, syntax_of
+from kgzsl.store.triple_set import in_batches
 
 MAX_UNPACKED = 2**31
 MAX_HELD = 2**26  # bytes of a document that its parser holds whole, in up to 30 times the space
@@ -108,7 +108,7 @@ def _parse_rdf(
         elif syntax == ox.RdfFormat.JSON_LD:
             _limit_size(path, file, MAX_HELD, _STREAM_ADVICE)
         quads = ox.parse(file, syntax, base_iri=base.value, rename_blank_nodes=True, lenient=True)
-        for batch in batched(quads, _BATCH):
+        for batch in in_batches(quads, _BATCH):
             try:
                 _check(batch)
             except SyntaxError:
