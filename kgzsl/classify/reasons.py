@@ -4,8 +4,6 @@ import io
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
-from typing import Any
 
 import torch
 from PIL import Image
@@ -17,21 +15,15 @@ from kgzsl.classify.candidates import Candidates
 from kgzsl.classify.decision import ANYTHING
 from kgzsl.classify.hierarchy import Hierarchy
 from kgzsl.classify.resemblance import Resemblance
-from kgzsl.classify.results import (
-    Answer,
-    Guess,
-    Observation,
-    Prediction,
-    Reasons,
-    percent,
-)
+from kgzsl.classify.results import Answer, Guess, Observation, Prediction, Reasons, percent
 from kgzsl.classify.score_parts import ScoreSplitter, Split, apportioned, hottest
 from kgzsl.classify.scorer import Scorer
 from kgzsl.classify.trait_checks import TraitChecker
 from kgzsl.encoders.batches import View
-from kgzsl.explain.explainer import Explainer
+from kgzsl.explain.explainer import Explainer, drawn_on
 from kgzsl.explain.explanation import Sentence
 from kgzsl.explain.finding import cite
+from kgzsl.explain.nouns import Named
 from kgzsl.explain.roles import stems
 from kgzsl.explain.visible import VisibleTrait
 from kgzsl.explain.wording import Templates
@@ -61,10 +53,10 @@ class Reasoner:
         self._run = run
         self._hierarchy = hierarchy
         self._explainer = Explainer(run.store, templates)
+        self._word = templates.sentence
         self._splitter = ScoreSplitter(run, scorer)
         self._checker = TraitChecker(run.backbone, device, templates, scorer.model)
         self._resembles = Resemblance(run, candidates)
-        self._described = cache(self._describe)
 
     def __call__(
         self, predictions: Sequence[Prediction], features: Tensor, views: Sequence[View | None]
@@ -82,17 +74,27 @@ class Reasoner:
         lead = self._splitter.lead(features, best.member, runner_up.member) if runner_up else None
         resembles = [] if prediction.answer else self._resembles(features)
         observations = self._observe(prediction, features, cells)
+        nouns = self._nouns(prediction, score, lead)
         return Reasons(
             *score,
             *lead or ([], 0.0),
-            measured=list(self._measured(best, runner_up, score, lead)),
-            known=self._known(best.member, runner_up) if prediction.answer else [],
+            measured=list(self._measured(best, runner_up, score, lead, nouns)),
+            known=self._known(best.member, runner_up, nouns) if prediction.answer else [],
             picture=_jpeg(view) if view else b"",
-            summary=list(self._summary(prediction, resembles)),
+            summary=list(self._summary(prediction, resembles, nouns)),
             observations=observations,
-            checked=[self._checked(prediction, observations)],
+            checked=[self._checked(prediction, observations, nouns)],
             resembles=resembles,
         )
+
+    def _nouns(self, prediction: Prediction, score: Split, lead: Split | None) -> Named:
+        """For every class that the reasons may name, so that each has one name throughout."""
+        guesses = [*prediction.guesses, *_likeliest(prediction), prediction.runner_up]
+        parts = [part for split in (score, lead) if split for part in split[0]]
+        imscs = drawn_on(self._run, prediction.guesses[0].member)
+        refs = [ref for guess in guesses if guess for ref in (guess.ref, guess.member)]
+        refs += [each.ref for some in (_contenders(prediction), parts, imscs) for each in some]
+        return self._explainer.nouns.distinct(refs)
 
     def _traits(self, ref: ClassRef) -> list[VisibleTrait]:
         return self._explainer.visible.of(ref.node)[:_MOST_TRAITS]
@@ -131,22 +133,22 @@ class Reasoner:
         broadest = (n for n in nodes if nodes & self._hierarchy.above([n]) == {n})
         return max([sum(known[n] for n in broadest), *(known[n] for n in nodes)])
 
-    def _summary(self, prediction: Prediction, resembles: list[str]) -> Iterator[Sentence]:
+    def _summary(
+        self, prediction: Prediction, resembles: list[str], nouns: Named
+    ) -> Iterator[Sentence]:
         answer, guesses = prediction.answer, _likeliest(prediction)
         others = [guess for guess in guesses if not answer or guess.ref != answer.ref]
         if answer and not answer.is_broad:
             others = [guess for guess in others if not self._is_under(guess, answer)]
-        refs = [each.ref for each in _contenders(prediction)]
         slots = {"answer": answer, "others": others, "resembles": resembles, "percent": percent}
-        yield Sentence("lead", self._word("photo-answer", refs, **slots), ())
+        yield Sentence("lead", self._word("photo-answer", nouns=nouns, **slots), ())
         if (best := prediction.guesses[0]) != guesses[0]:
-            pair = [best.ref, guesses[0].ref]
-            text = self._word("photo-likelier", pair, best=best, likeliest=guesses[0])
+            text = self._word("photo-likelier", nouns=nouns, best=best, likeliest=guesses[0])
             yield Sentence("caveat", text, ())
         if answer and answer.is_broad and len(guesses) == 2:
-            yield self._settling(*(guess.ref for guess in guesses))
+            yield self._settling(guesses[0].ref, guesses[1].ref, nouns)
 
-    def _settling(self, first: ClassRef, second: ClassRef) -> Sentence:
+    def _settling(self, first: ClassRef, second: ClassRef, nouns: Named) -> Sentence:
         """What to look for, to tell two classes apart."""
         visible = self._explainer.visible
         marks = {}
@@ -155,19 +157,23 @@ class Reasoner:
             if found := contrasts or visible.unshared(own.node, other.node):
                 marks[own] = found[:_MOST_MARKS]
         cited = cite(*(trait.triples for traits in marks.values() for trait in traits))
-        text = self._word("photo-settle", [first, second], marks=marks)
+        text = self._word("photo-settle", nouns=nouns, marks=marks)
         return Sentence("contrast" if cited else "caveat", text, cited)
 
-    def _checked(self, prediction: Prediction, observations: list[Observation]) -> Sentence:
-        refs = [each.ref for each in _contenders(prediction)]
+    def _checked(
+        self, prediction: Prediction, observations: list[Observation], nouns: Named
+    ) -> Sentence:
+        contenders = [nouns[each.ref] for each in _contenders(prediction)]
         asked = observations if self._checker.reads_text else []
         slots = {"observations": asked, "reads_text": self._checker.reads_text}
-        text = self._word("photo-traits", refs, backbone=self._run.backbone, **slots)
+        text = self._word(
+            "photo-traits", nouns=nouns, contenders=contenders, backbone=self._run.backbone, **slots
+        )
         cited = cite(*(each.triples for each in asked))
         return Sentence("observation" if cited else "caveat", text, cited)
 
     def _measured(
-        self, best: Guess, runner_up: Guess | None, score: Split, lead: Split | None
+        self, best: Guess, runner_up: Guess | None, score: Split, lead: Split | None, nouns: Named
     ) -> Iterator[Sentence]:
         """The scores are those of the members, where a candidate stands for its descendants."""
 
@@ -176,11 +182,15 @@ class Reasoner:
             *amounts, rest = apportioned([*(part.amount for part in parts), rest], total)
             members = [replace(guess, ref=guess.member) for guess in scored]
             text = self._word(
-                name, [each.ref for each in members] + [part.ref for part in parts],
-                best=members[0], runner_up=members[-1], total=total, remainder=rest,
+                name,
+                nouns=nouns,
+                best=members[0],
+                runner_up=members[-1],
+                total=total,
+                remainder=rest,
                 parts=[replace(p, amount=a) for p, a in zip(parts, amounts, strict=True)],
                 hottest=hottest,
-            )  # fmt: skip
+            )
             return Sentence("measurement", text, ())
 
         yield sentence("photo-score", score, round(best.score, 2), [best])
@@ -188,23 +198,17 @@ class Reasoner:
             gap = round(best.score, 2) - round(runner_up.score, 2)
             yield sentence("photo-lead", lead, gap, [best, runner_up])
 
-    def _known(self, best: ClassRef, runner_up: Guess | None) -> list[Sentence]:
-        if self._checker.reads_text or not runner_up:  # what tells the two apart was checked
-            return [*self._described(best)]
-        return [*self._described(best), *self._explainer.contrast(best, runner_up.member)]
-
-    def _describe(self, ref: ClassRef) -> list[Sentence]:
+    def _known(self, best: ClassRef, runner_up: Guess | None, nouns: Named) -> list[Sentence]:
         """Without its looks where those are checked, or other look-alikes than the runner-up."""
-        imscs = self._run.imscs(ref.node)
-        if not imscs and not self._run.facts:
-            return []
-        told = {"look-alike", "contrast"} | ({"looks"} if self._checker.reads_text else set())
-        sentences = self._explainer.explain(ref, imscs, self._run).sentences
-        return [sentence for sentence in sentences if sentence.kind not in told]
-
-    def _word(self, name: str, refs: Sequence[ClassRef], **slots: Any) -> str:
-        nouns = self._explainer.nouns.distinct(list(dict.fromkeys(refs)))
-        return self._explainer.templates.sentence(name, nouns=nouns, **slots)
+        imscs, is_checked = drawn_on(self._run, best), self._checker.reads_text
+        told = {"look-alike", "contrast"} | ({"looks"} if is_checked else set())
+        known = []
+        if imscs or self._run.facts:
+            explained = self._explainer.explain(best, imscs, self._run, nouns)
+            known += [sentence for sentence in explained.sentences if sentence.kind not in told]
+        if runner_up and not is_checked:
+            known += self._explainer.guide.contrast(best, runner_up.member, nouns)
+        return known
 
 
 def _likeliest(prediction: Prediction) -> list[Guess]:

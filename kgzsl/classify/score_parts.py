@@ -51,6 +51,7 @@ class ScoreSplitter:
         amounts, likest = seen.where(parts.weights > 0, 0).topk(min(_MOST, len(seen)))
         likest = likest[(amounts > 0) & (amounts >= _MIN_SHARE_OF_TOP * amounts[:1])]
         own = [self._run.classes[ref.node] for ref in scored if self._run.is_seen(ref.node)]
+        own = [column for column in own if seen[column]]  # a lone seen class's may add nothing
         columns = list(dict.fromkeys([*own, *likest.tolist()]))
         for column in columns:
             source = self._run.store.classes.ref(self._run.seen[column])

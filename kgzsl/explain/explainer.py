@@ -11,7 +11,7 @@ from kgzsl._util.progress import track
 from kgzsl.explain.explanation import Explanation, Explanations, Sentence
 from kgzsl.explain.finding import Finding, cite
 from kgzsl.explain.guide import FieldGuide
-from kgzsl.explain.nouns import Nouns
+from kgzsl.explain.nouns import Named, Nouns
 from kgzsl.explain.patterns import Patterns
 from kgzsl.explain.ranking import trait_findings
 from kgzsl.explain.rules import Rule, mine_rules
@@ -63,7 +63,7 @@ def explain(
     explained = (
         explainer.compare(ref, sources, rivals)
         if is_chosen
-        else explainer.explain(ref, _learned(trained, ref), trained)
+        else explainer.explain(ref, drawn_on(trained, ref), trained)
         for ref in track(refs, "Explaining")
     )
     return Explanations(explained, explainer.templates)
@@ -83,14 +83,22 @@ class Explainer:
         self.patterns = Patterns(store)
         self._names = cache(store.classes.names)
 
-    def explain(self, ref: ClassRef, imscs: list[Imsc], run: Run) -> Explanation:
-        """A field guide's entry, then how the run recognises the class."""
+    def explain(
+        self, ref: ClassRef, imscs: list[Imsc], run: Run, named: Named | None = None
+    ) -> Explanation:
+        """A field guide's entry, then how the run recognises the class.
+
+        Within a longer text, classes keep the nouns by which that has `named` them.
+        """
         others = run.look_alikes(ref.node)
+        nouns = self.nouns.distinct([ref, *(one.ref for one in others + imscs)])
+        nouns.update(named or {})
         marks = self.guide.marks(ref, (other.ref for other in others))
-        sentences = list(self.guide.entry(ref, marks, others))
+        sentences = list(self.guide.entry(ref, marks, others, nouns))
         if run.facts or run.is_seen(ref.node):
-            sentences.append(self._prompted(ref, run))
-        sentences += [*self._evidence(ref, imscs, run, marks), *self.guide.advice([ref])]
+            sentences.append(self._prompted(ref, run, nouns))
+        sentences += self._evidence(ref, imscs, run, marks, nouns)
+        sentences += self.guide.advice([ref], nouns)
         return Explanation(ref, run.name, imscs, self._rules(ref, imscs), sentences, marks, others)
 
     def compare(
@@ -102,22 +110,24 @@ class Explainer:
                 f"Cannot explain {ref} from itself, or against itself. Name another class."
             )
         imscs, others = [Imsc(one, None) for one in seen], [LookAlike(one, None) for one in rivals]
+        nouns = self.nouns.distinct([ref, *seen, *rivals])
         marks = self.guide.marks(ref, rivals) if rivals else []
-        sentences = list(self.guide.entry(ref, marks, others)) if rivals else []
-        sentences += self._evidence(ref, imscs, None, marks)
-        sentences += self.guide.advice([ref, *rivals] if rivals else [])
+        sentences = list(self.guide.entry(ref, marks, others, nouns)) if rivals else []
+        sentences += self._evidence(ref, imscs, None, marks, nouns)
+        sentences += self.guide.advice([ref, *rivals] if rivals else [], nouns)
         return Explanation(ref, None, imscs, self._rules(ref, imscs), sentences, marks, others)
-
-    def contrast(self, first: ClassRef, second: ClassRef) -> Iterator[Sentence]:
-        """Where two classes are said to differ, or else how the second looks."""
-        return self.guide.contrast(first, second, self.nouns.distinct([first, second]))
 
     def _rules(self, unseen: ClassRef, imscs: list[Imsc]) -> list[Rule]:
         seen = {imsc.ref: self._asserted(imsc.ref) for imsc in imscs}
         return mine_rules(self._asserted(unseen), seen) if seen else []
 
     def _evidence(
-        self, unseen: ClassRef, imscs: list[Imsc], run: Run | None, marks: Sequence[VisibleTrait]
+        self,
+        unseen: ClassRef,
+        imscs: list[Imsc],
+        run: Run | None,
+        marks: Sequence[VisibleTrait],
+        nouns: Named,
     ) -> Iterator[Sentence]:
         """The papers' part: the seen classes that a class draws on, and what they share with it."""
         shared = {imsc: self._shared_words(unseen, imsc.ref) for imsc in imscs if run}
@@ -126,13 +136,13 @@ class Explainer:
             findings = self._findings(
                 unseen, [imsc.ref for imsc in kin], " ".join(t.text for t in marks)
             )
-            lead, *evidence = self._sentences(unseen, kin, findings, bool(run and run.facts))
-            yield from [lead, *(self._decisive(unseen, run) if run else []), *evidence]
+            lead, *evidence = self._sentences(unseen, kin, findings, bool(run and run.facts), nouns)
+            yield from [lead, *(self._decisive(unseen, run, nouns) if run else []), *evidence]
         if namesakes:
             text = self.templates.sentence(
                 "namesake",
-                unseen=self.nouns.of(unseen),
-                seen=[self.nouns.of(imsc.ref) for imsc in namesakes],
+                unseen=nouns[unseen],
+                seen=[nouns[imsc.ref] for imsc in namesakes],
                 words=sorted(set().union(*shared.values())),
                 is_afterthought=bool(kin),
             )
@@ -144,22 +154,24 @@ class Explainer:
         shared = ours & theirs
         return shared if shared and self.taxonomy.are_distant(unseen.node, seen.node) else set()
 
-    def _prompted(self, ref: ClassRef, run: Run) -> Sentence:
+    def _prompted(self, ref: ClassRef, run: Run, nouns: Named) -> Sentence:
         """A sentence on its own photos, and on the facts that its prompts word."""
         facts = class_facts(self.store.classes, ref.node)
         used = facts.given(run.facts) if run.facts else []
-        slots = {"unseen": self.nouns.of(ref), "has_photos": run.is_seen(ref.node)}
-        text = self.templates.sentence("prompts", facts=facts, used=used, **slots)
+        slots = {"has_photos": run.is_seen(ref.node), "are_compared": _compares_photos(run)}
+        text = self.templates.sentence(
+            "prompts", unseen=nouns[ref], facts=facts, used=used, **slots
+        )
         cited = cite(*(facts.triples[fact] for fact in used))
         return Sentence("prompt" if cited else "lead", text, cited)
 
-    def _decisive(self, unseen: ClassRef, run: Run) -> list[Sentence]:
+    def _decisive(self, unseen: ClassRef, run: Run, nouns: Named) -> list[Sentence]:
         """For a learner that decides by attributes: a sentence on those that weigh most."""
         roles = run.decisive(unseen.node)
         named = {trait: roles[trait.node] for trait in map(self.traits.trait, roles) if trait.verb}
         if not named:
             return []
-        text = self.templates.sentence("decisive", unseen=self.nouns.of(unseen), traits=list(named))
+        text = self.templates.sentence("decisive", unseen=nouns[unseen], traits=list(named))
         return [Sentence("attribute", text, cite(*named.values()))]
 
     def _asserted(self, ref: ClassRef) -> set[str]:
@@ -185,10 +197,14 @@ class Explainer:
         return sorted(findings, key=lambda f: (subjects.index(f.seen), f.form == "inherited"))
 
     def _sentences(
-        self, unseen: ClassRef, imscs: list[Imsc], findings: list[Finding], prompted: bool
+        self,
+        unseen: ClassRef,
+        imscs: list[Imsc],
+        findings: list[Finding],
+        prompted: bool,
+        nouns: Named,
     ) -> Iterator[Sentence]:
         previous = tuple(imsc.ref for imsc in imscs)
-        nouns = self.nouns.distinct([unseen, *previous])
 
         def word(name: str, seen: Sequence[ClassRef], **slots: object) -> str:
             return self.templates.sentence(
@@ -203,7 +219,9 @@ class Explainer:
             repeats = repeats + 1 if finding.seen == previous else 0
             previous = finding.seen
             slots = {
-                name: self.nouns.of(value) if isinstance(value, ClassRef) else value
+                name: nouns.get(value) or self.nouns.of(value)
+                if isinstance(value, ClassRef)
+                else value
                 for name, value in finding.slots.items()
             }
             text = word(
@@ -227,10 +245,16 @@ def _listed(names: Names) -> list[str | ClassRef]:
     return [names] if isinstance(names, str | ClassRef) else list(names)
 
 
-def _learned(run: Run, ref: ClassRef) -> list[Imsc]:
+def drawn_on(run: Run, ref: ClassRef) -> list[Imsc]:
+    """The seen classes whose photos shape the classifier of a class."""
     if ref.node not in run.classes:
         raise KgzslError(
             f"In the run {run.name}, {ref} is not a class. "
             "Name one of its classes, or a class to compare this one with."
         )
-    return run.imscs(ref.node) if run.seen else []
+    return run.imscs(ref.node) if _compares_photos(run) else []
+
+
+def _compares_photos(run: Run) -> bool:
+    """A learner that starts from prompts learns how classes' photos differ, which takes two."""
+    return len(run.seen) >= (2 if run.facts else 1)

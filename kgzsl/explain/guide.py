@@ -1,12 +1,12 @@
 """What a field guide says of a class: how it looks, its look-alikes, and what tells them apart."""
 
 import shlex
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from kgzsl.explain.explanation import Sentence
 from kgzsl.explain.finding import cite
-from kgzsl.explain.nouns import Noun, Nouns
+from kgzsl.explain.nouns import Named, Noun, Nouns
 from kgzsl.explain.visible import VisibleTrait, VisibleTraits
 from kgzsl.explain.wording import Templates
 from kgzsl.store import ClassRef
@@ -38,9 +38,12 @@ class FieldGuide:
         return sorted(traits, key=lambda ours: any(t.covers(ours) for t in theirs))[:_MOST_OWN]
 
     def entry(
-        self, ref: ClassRef, marks: Sequence[VisibleTrait], others: Sequence[LookAlike]
+        self,
+        ref: ClassRef,
+        marks: Sequence[VisibleTrait],
+        others: Sequence[LookAlike],
+        nouns: Named,
     ) -> Iterator[Sentence]:
-        nouns = self._nouns.distinct([ref, *(other.ref for other in others)])
         yield self._looks(nouns[ref], tuple(marks))
         if cited := cite(*(other.triples for other in others)):
             named = [nouns[other.ref] for other in others]
@@ -53,9 +56,7 @@ class FieldGuide:
             else:
                 yield from self.contrast(ref, other.ref, nouns)
 
-    def contrast(
-        self, ref: ClassRef, other: ClassRef, nouns: Mapping[ClassRef, Noun]
-    ) -> Iterator[Sentence]:
+    def contrast(self, ref: ClassRef, other: ClassRef, nouns: Named) -> Iterator[Sentence]:
         """Where two classes are said to differ, or else how the other looks."""
         if differing := self._differences(ref, other, nouns):
             yield differing
@@ -65,18 +66,16 @@ class FieldGuide:
         if alone := [trait for trait in theirs if not any(t.covers(trait) for t in ours)]:
             yield self._looks(nouns[other], tuple(alone[:_MOST_OTHER]), "contrast")
 
-    def advice(self, refs: Iterable[ClassRef]) -> Iterator[Sentence]:
+    def advice(self, refs: Iterable[ClassRef], nouns: Named) -> Iterator[Sentence]:
         """What to add, for the first of some classes of whose looks nothing is known."""
         for ref in refs:
             if all(trait.kind == "inside" for trait in self.marks(ref)):
                 name = shlex.quote(ref.id if is_synset(ref.node) else ref.label)
-                text = self._word("advice", unseen=self._nouns.of(ref), argument=name)
+                text = self._word("advice", unseen=nouns[ref], argument=name)
                 yield Sentence("advice", text, ())
                 return
 
-    def _comparison(
-        self, ref: ClassRef, other: ClassRef, nouns: Mapping[ClassRef, Noun]
-    ) -> Iterator[Sentence]:
+    def _comparison(self, ref: ClassRef, other: ClassRef, nouns: Named) -> Iterator[Sentence]:
         """With a class that the user chose, of which more is said."""
         marks = self.marks(other, [ref])
         yield self._looks(nouns[other], tuple(marks))
@@ -86,9 +85,7 @@ class FieldGuide:
             text = self._word("contrast", unseen=nouns[ref], other=nouns[other], differences=[])
             yield Sentence("caveat", text, ())
 
-    def _differences(
-        self, ref: ClassRef, other: ClassRef, nouns: Mapping[ClassRef, Noun]
-    ) -> Sentence | None:
+    def _differences(self, ref: ClassRef, other: ClassRef, nouns: Named) -> Sentence | None:
         if not (found := self._visible.differences(ref.node, other.node)):
             return None
         form = bool(found[0].ours), bool(found[0].theirs)

@@ -1,14 +1,17 @@
 """How a sentence refers to a class."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
+from kgzsl._util.traversal import grouped
 from kgzsl.store import ClassRef, KnowledgeStore
+from kgzsl.store.catalogue import qualifier
 from kgzsl.store.classes import best_text
 from kgzsl.store.vocab import KG, is_synset
 
+_LONGEST_QUALIFIER = 60  # characters. It is repeated wherever the class is named
 _AFTER_HEAD = re.compile(r" (?:of|in|with|for|on|from) .*| \(.*")
 _PLURAL = re.compile(
     r"(?:\b(?:cattle|people|vermin|mice|geese|children|(?:wo)?men)|[a-z][a-hj-rtv-z]s)$"
@@ -46,6 +49,9 @@ class Noun:
         return f"among {self.the}" if self.is_plural else f"a kind of {self.name}"
 
 
+Named = Mapping[ClassRef, Noun]  # what one text calls each of its classes
+
+
 class Nouns:
     def __init__(self, store: KnowledgeStore) -> None:
         self._store = store
@@ -61,12 +67,12 @@ class Nouns:
         plural = plural or (ref.label if is_plural else f"kinds of {ref.label}")
         return Noun(ref.iri, ref.label, plural, is_plural)
 
-    def distinct(self, refs: Sequence[ClassRef]) -> dict[ClassRef, Noun]:
-        """Nouns for classes that stand in one paragraph. Namesakes get a synonym or id added."""
-        labels = [ref.label.casefold() for ref in refs]
+    def distinct(self, refs: Iterable[ClassRef]) -> dict[ClassRef, Noun]:
+        """Nouns for all the classes that one text names. Namesakes get a qualifier."""
         nouns = {ref: self.of(ref) for ref in refs}
-        for ref in refs:
-            if labels.count(ref.label.casefold()) > 1:
-                mark = [*self._store.classes.names(ref.node), ref.id][1]
+        for bearers in grouped((ref.label.casefold(), ref) for ref in nouns).values():
+            for ref in bearers if len(bearers) > 1 else ():
+                mark = qualifier(self._store.classes, ref.node, [one.node for one in bearers])
+                mark = mark if len(mark) <= _LONGEST_QUALIFIER else ref.id
                 nouns[ref] = replace(nouns[ref], name=f"{ref.label} ({mark})")
         return nouns

@@ -6,9 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 from zlib import crc32
 
-from jinja2 import (
-    pass_context,
-)
+from jinja2 import pass_context
 from jinja2.runtime import Context
 from pyoxigraph import Literal, RdfFormat, Triple, parse
 
@@ -30,6 +28,7 @@ class Templates(TemplateFolder):
             wrap=wrap,
             listing=listing,
             looks=looks,
+            noting=noting,
             predicates=predicates,
             vary=vary,
             literal=Literal,
@@ -74,6 +73,15 @@ def listing(items: Iterable[str]) -> str:
         return last
     nested = any(" and " in item or "," in item for item in (*others, last))
     return f"{', '.join(others)}{',' if nested else ''} and {last}"
+
+
+def noting(name: str, note: str) -> str:
+    """Add a note in brackets, or to those that a name ends in.
+
+    >>> noting("the lion", "38%"), noting("the tabby (queen)", "38%")
+    ('the lion (38%)', 'the tabby (queen, 38%)')
+    """
+    return f"{name[:-1]}, {note})" if name.endswith(")") else f"{name} ({note})"
 
 
 def predicates(traits: Sequence[Trait]) -> str:

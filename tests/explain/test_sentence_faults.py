@@ -62,7 +62,7 @@ def test_bookkeeping_is_no_evidence(store, turtle):
 def test_a_missing_fact_is_no_contrast(animals_master):
     explainer = Explainer(animals_master.snapshot(), Templates())
     ass, quagga = map(animals_master.find, ["wild ass", "quagga"])
-    assert not any("Africa" in sentence.text for sentence in explainer.contrast(ass, quagga))
+    assert "Africa" not in explainer.compare(ass, [], [quagga]).text
     assert not explainer.visible.differences(ass.node, quagga.node)
 
 
