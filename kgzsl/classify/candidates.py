@@ -8,8 +8,8 @@ from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
 from kgzsl.classify.hierarchy import Hierarchy
 from kgzsl.store import ClassRef, Run
+from kgzsl.store.categories import is_only_a_category
 from kgzsl.store.class_lists import ClassList, class_names, find_each
-from kgzsl.store.vocab import is_synset
 
 
 @dataclass(frozen=True)
@@ -65,17 +65,9 @@ def choose_candidates(
 
 
 def _is_only_a_category(run: Run, hierarchy: Hierarchy, node: NamedNode) -> bool:
-    """Whether every photo of a class is of one of its members, which then share its probability.
-
-    That is not so where the class has photos of its own, or a description and a single member,
-    or in WordNet, whose only kinds of lion are the lioness, the lionet and the lion cub.
-    """
+    """Such a class leaves its probability to its members."""
     members = [child for child in hierarchy.children.get(node, ()) if child in run.classes]
-    if not members or run.is_seen(node) or is_synset(node):
-        return False
-    if len(members) == 1 and run.store.classes.gloss(node):
-        return False
-    return node not in hierarchy.below(members)  # in a cycle, no class would be left
+    return is_only_a_category(run.store.classes, node, members, run.is_seen(node), hierarchy.below)
 
 
 def _selected(run: Run, hierarchy: Hierarchy, query: StrPath) -> set[NamedNode]:

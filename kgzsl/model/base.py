@@ -68,7 +68,7 @@ class Model(ABC):
 
     @abstractmethod
     def class_vectors(self) -> Tensor:
-        """A row for each class. The cosine of two rows is that of the classes' classifiers."""
+        """A row for each class's classifier. The cosine of unrelated ones is about 0."""
 
     def parts(self, features: Tensor, column: int) -> Parts:
         raise NotImplementedError

@@ -104,7 +104,9 @@ class BlendModel(Model):
         )
 
     def class_vectors(self) -> Tensor:
-        return self._classifiers[0]
+        """Without what all texts share, which brings even unrelated ones close."""
+        nouns = self.prompts[self.noun_rows].float()
+        return self._classifiers[0] - self.text_weight * nouns.sum(dim=0) / max(len(nouns), 1)
 
     def parts(self, features: Tensor, column: int) -> Parts:
         x, shares = normalize(features), self.prompt_shares[column]

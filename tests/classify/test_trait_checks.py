@@ -188,6 +188,24 @@ def test_a_lone_example_adds_no_part_of_nought_and_points_nowhere(pets, tmp_path
     text = " ".join(sentence.text for sentence in prediction.reasons.measured)
     assert "from its name" in text
     assert not re.search(r"\b0\.00|most at", text)
+    assert all(part.amount for part in prediction.reasons.contributions)
+    known = " ".join(sentence.text for sentence in prediction.reasons.known)
+    assert "recognised by its name" in known
+    assert "Its photos count only where it would otherwise be missed" in known
+    (goldfish,) = kgzsl.explain(store, "goldfish")
+    assert not goldfish.imscs
+    assert "hotos" not in goldfish.text
+
+
+def test_namesakes_keep_one_name_throughout(cats):
+    kgzsl.train(cats, backbone=SMALL, device="cpu")
+    options = {"classes": "n02122878,n02123045", "confidence": 1, "explain": True}
+    (prediction,) = kgzsl.predict(cats, CAT, **options)
+    reasons = prediction.reasons
+    sentences = [*reasons.summary, *reasons.checked, *reasons.measured, *reasons.known]
+    text = " ".join(sentence.text for sentence in sentences)
+    assert re.search(r"the tabby \(queen, \d+%\)", text)
+    assert not re.search(r"[Tt]he tabby (?!\((queen|tabby cat)[,)])|\) \(|\)\)", text)
 
 
 def test_it_says_why_the_best_score_is_not_the_likeliest(pets):

@@ -1,5 +1,7 @@
 """Sentences that would be false, ungrammatical, repetitive or beside the point."""
 
+import re
+
 import pytest
 
 import kgzsl
@@ -105,3 +107,9 @@ def test_only_most_of_the_weight_is_called_main(lead):
     assert "mainly from photos of the cheetah" in lead("serval", cheetah=0.6, lynx=0.2)
     assert "mainly" not in lead("serval", cheetah=0.15, lynx=0.1)
     assert "a little from" in lead("serval", cheetah=0.03)
+
+
+def test_a_namesake_keeps_its_qualifier_in_every_sentence(trained_master):
+    (tabby,) = kgzsl.explain(trained_master, "n02122878")
+    assert "the tabby (tabby cat)" in tabby.text
+    assert not re.search(r"[Tt]he tabby(?! \()", tabby.text)

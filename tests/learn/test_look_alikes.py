@@ -3,8 +3,10 @@ import torch
 from torch.nn.functional import normalize
 
 import kgzsl
+from kgzsl._util.paths import PHOTOS
 from kgzsl.learn.look_alikes import nearest
 from kgzsl.model.stored import load_model
+from tests.conftest import SMALL
 
 
 def test_look_alikes_are_the_nearest_classes_that_are_neither_above_nor_below(cats):
@@ -18,9 +20,33 @@ def test_look_alikes_are_the_nearest_classes_that_are_neither_above_nor_below(ca
             if other not in ancestors(node) and node not in ancestors(other)
         ]
         found = run.look_alikes(node)
-        best = sorted(cosines, reverse=True)[:2]
+        best = sorted((cosine for cosine in cosines if cosine >= 0.3), reverse=True)[:2]
         assert [one.similarity for one in found] == pytest.approx(best, abs=1e-3)
         assert all(triple in cats for one in found for triple in one.triples)
+
+
+@pytest.mark.parametrize("has_photos", [False, True])
+def test_remote_classes_and_mere_categories_are_no_look_alikes(store, tmp_path, has_photos):
+    rows = "chef,person coffee,drink tea,drink lion,animal tiger,animal oak,tree violin,instrument"
+    (tmp_path / "classes.csv").write_text("\n".join(["name,parent", *rows.split()]))
+    kgzsl.load_taxonomy(store, tmp_path / "classes.csv")
+    kgzsl.train(store, backbone=SMALL, device="cpu")
+    if has_photos:
+        kgzsl.add(store, "coffee", images=PHOTOS / "coffee.jpg")
+        kgzsl.add(store, "tiger", images=PHOTOS / "cat.jpg")
+    pairs = {frozenset([row["label"], row["otherLabel"]]) for row in store.query("look-alikes")}
+    assert pairs == {frozenset(["coffee", "tea"]), frozenset(["lion", "tiger"])}
+    assert "most like" not in kgzsl.explain(store, "chef")[0].text
+
+
+@pytest.mark.parametrize(
+    ("taxonomy", "one", "other"),
+    [("land", "freeway", "overpass"), ("grocery", "Lime", "Lemon")],
+)
+def test_real_look_alikes_stay(store, data, taxonomy, one, other):
+    kgzsl.load_taxonomy(store, data / "photos" / taxonomy / "taxonomy.csv")
+    run = kgzsl.train(store, backbone=SMALL, device="cpu")
+    assert other in [each.ref.label for each in run.look_alikes(store.find(one).node)]
 
 
 def test_look_alikes_follow_add_and_remove(cats):
