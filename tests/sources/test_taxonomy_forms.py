@@ -296,12 +296,36 @@ def test_each_id_is_a_class_under_its_parent(tmp_path_factory, rows):
 
 
 def test_a_table_of_names_and_parents_keeps_its_meaning(store, file):
-    text = "id,name,parent,family,common_name\n1,Morus,bird,a,b\n2,Morus,tree,c,d\n3,a > b,None,e,f"
+    text = "id,name,parent,family,common_name\n1,Morus,bird,a,b\n2,Morus,tree,c,d\n3,a > b,Nine,e,f"
     report = kgzsl.load_taxonomy(store, file(text))
     assert report.unused == ["id", "family", "common_name"]
     assert store.find("Morus").iri == "urn:kgzsl:class:morus"
     assert facts(store, "Morus") == ("Morus", "", ["bird", "tree"])
-    assert facts(store, "a > b") == ("a > b", "", ["None"])
+    assert facts(store, "a > b") == ("a > b", "", ["Nine"])
+
+
+def test_what_an_export_writes_for_nothing_is_no_parent(file):
+    text = '"","name","parent","description","wnid"\n1,tool,NA,NA,NA\n2,saw,tool,NULL,NA'
+    entries, notes, _ = read_taxonomy(file(text))
+    assert [(e.label, e.outside, e.description, e.wnid) for e in entries.values()] == [
+        ("tool", (), "", ""),
+        ("saw", (), "", ""),
+    ]
+    assert notes == ["Took these cells as empty: NA, NULL"]
+    assert tree(file("name,parent\nNone,NA\nsaw,None")) == {"None": [], "saw": ["None"]}
+
+
+@pytest.mark.parametrize(
+    "header", ["subclass,superclass", "class,superclass", "name,superclass", "hyponym,hypernym"]
+)
+def test_links_under_other_headings(file, header):
+    found = tree(file(f"{header}\nduck,bird\nteal,duck\ngoose,bird"))
+    assert found == {"duck": ["bird"], "teal": ["duck"], "goose": ["bird"]}
+
+
+def test_a_cell_lists_parents_that_have_rows(file):
+    found = tree(file("name,parent\ntool,\ntoy,\nspade,tool; toy\nkite,toy|sail"))
+    assert (found["spade"], found["kite"]) == (["tool", "toy"], ["toy|sail"])
 
 
 def test_options_name_the_columns(store, file, cli):

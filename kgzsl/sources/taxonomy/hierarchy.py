@@ -1,7 +1,7 @@
 """Gather a table's rows into classes, and tie each to its parents by name or by id."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Container, Hashable, Sequence
 
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.traversal import grouped
@@ -81,11 +81,20 @@ def _by_name(layout: Layout, rows: Sequence[Row]) -> Entries:
     keys = [identity_key(row.entry.name or row.entry.label) for row in rows]
     known = set(keys)
     for key, (number, entry, _) in zip(keys, rows, strict=True):
-        names = [name for name in parents[number].split(SEVERAL) if name_key(name)]
+        names = [name for name in _listed(parents[number], known) if name_key(name)]
         entry.parents = tuple(k for k in map(identity_key, names) if k in known)
         entry.outside = tuple(name for name in names if identity_key(name) not in known)
         _add(layout.table, entries, key, Row(number, entry, "accepted"))
     return entries
+
+
+def _listed(cell: str, known: Container[str]) -> list[str]:
+    """The parents in a cell. A semicolon or a bar divides them only if each then has a row."""
+    parts = re.split(" ?[;|] ?", cell)
+    is_list = len(parts) > 1 and identity_key(cell) not in known
+    return (
+        parts if is_list and all(identity_key(p) in known for p in parts) else cell.split(SEVERAL)
+    )
 
 
 def _by_id(layout: Layout, rows: Sequence[Row]) -> Entries:

@@ -47,6 +47,7 @@ class Layout:
             [self._find(one) for one in chosen.get(option, "").split(",") if one.strip()]
             for option in ("levels", "ignore")
         )
+        self.blanked: set[str] = set()  # such as NA
         self._read: set[str] = set()
         self._assign({role: [role] for role in _PLAIN})
         self._find_ids()
@@ -58,6 +59,7 @@ class Layout:
             self._find_ids()
             self._find_hierarchy()
             self._find_names()
+            self._find_superclasses()
 
     @property
     def form(self) -> Literal["names", "ids", "places"]:
@@ -88,11 +90,14 @@ class Layout:
         return list(map(as_id, cells)) if role in ("id", "parent_id", "accepted_id") else cells
 
     def column(self, heading: str) -> Sequence[str]:
+        """Its cells, without the marks that exports write for nothing, unless a row is so named."""
         self._read.add(heading)
         cells = self._columns[heading]
-        if self.is_plain or NOTHING.isdisjoint(cells) or heading == self._roles.get("name"):
-            return cells
-        return ["" if cell in NOTHING else cell for cell in cells]
+        marks = NOTHING.intersection(cells)
+        if heading in (self._roles.get("name"), self._roles.get("parent")):
+            marks = marks.difference(self._raw("name"))
+        self.blanked |= marks
+        return ["" if cell in marks else cell for cell in cells] if marks else cells
 
     def drop(self, *roles: str) -> None:
         """Do without these roles' columns."""
@@ -242,6 +247,18 @@ class Layout:
             self._roles |= {"name": self._roles["id"]} if are_words(self._raw("id")) else {}
         else:
             raise self._nameless(h for h in self._columns if not h.startswith("nested "))
+
+    def _find_superclasses(self) -> None:
+        """A superclass that stands under another is a parent, and not the upper of two levels."""
+        pair = [*self.levels, *filter(None, [self._roles.get("name")])]
+        is_open = self.form == "places" and "levels" not in self._chosen
+        if is_open and len(pair) == 2 and "superclass" in map(heading_key, self.levels):
+            parent, name = sorted(pair, key=lambda heading: heading_key(heading) != "superclass")
+            links = zip(self._columns[name], self._columns[parent], strict=True)
+            children = {child for child, above in links if child != above}
+            if values(self._columns[parent]) & children:
+                self._roles |= {"name": name, "parent": parent}
+                self.levels = []
 
     def _name_by_levels(self) -> None:
         if self.has("common_name"):

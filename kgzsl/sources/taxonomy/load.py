@@ -102,6 +102,8 @@ def read_taxonomy(
     columns = columns or {}
     layout = Layout(read_table(path, columns), columns)
     entries, notes = entries_of(layout), layout.table.notes
+    if layout.blanked:
+        notes.append(f"Took these cells as empty: {some(sorted(layout.blanked))}")
     if names:
         count = add_names(entries, Layout(read_table(names, {}), {}))
         notes.append(f"{Path(names).name} has names for {count:,} classes.")
