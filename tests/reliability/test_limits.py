@@ -73,12 +73,21 @@ def huge_sheet(path):
     book.save(path)
 
 
+def huge_matrix(path):
+    path.with_name("classes.txt").write_text("".join(f"c{n}\n" for n in range(10_000)))
+    path.write_text(("0 1 " * 1000 + "\n") * 10_000)
+
+
 def text(content):
     return lambda path: path.write_text(content)
 
 
 def quads_of(path):
     list(parse_file(path))
+
+
+def attributes_of(path):
+    kgzsl.load_attributes(KnowledgeStore(path.with_name("store")), path)
 
 
 def photo_of(path):
@@ -93,6 +102,12 @@ LIMITS = {
         "2,147,483,648 bytes",
     ),
     "a.csv": (text("class,a,b,c\n" + "x,1,1,1\n" * 1_000_001), read_table, "4,000,000 filled"),
+    "predicate-matrix-binary.txt": (huge_matrix, attributes_of, "4,000,000 filled"),
+    "weights.csv": (
+        text("class,weight\n" + "".join(f"c{n},{n}\n" for n in range(150_001))),
+        attributes_of,
+        "300,000 together",
+    ),
     "a.txt": (text("a\n" * 2_000_001), read_taxonomy, "2,000,000 lines"),
     "a.xlsx": (huge_zip, read_rows, "268,435,456 bytes"),
     "wide.xlsx": (huge_sheet, read_rows, "10,000,000 cells"),

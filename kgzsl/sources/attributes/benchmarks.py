@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.tables import number, read_lines
 from kgzsl.sources.attributes.dialect import parse
-from kgzsl.sources.attributes.facts import MISSING, AttributeData, Fact, Raw, Subject
+from kgzsl.sources.attributes.facts import MISSING, AttributeData, Fact, Raw, Subject, limit_filled
 from kgzsl.sources.xlsa import read_splits
 from kgzsl.store.names import name_key
 
@@ -46,6 +46,7 @@ def read_benchmark(path: Path, scale: float | None = None) -> AttributeData:
     if path.suffix.lower() == ".mat":
         splits = read_splits(path)
         classes, matrix = splits.classes, splits.matrix
+        limit_filled(path, matrix.size)
     else:
         classes = _names(folder / _CLASSES)
         matrix = _matrix(path, len(classes))
@@ -59,12 +60,13 @@ def read_benchmark(path: Path, scale: float | None = None) -> AttributeData:
             f"To name them, put a list called {_CUB_NAMES} beside {path.name}."
         )
     verdicts = _awa_verdicts(folder, classes, matrix, reading) if _is_awa(names, path) else None
+    subjects = list(map(Subject, classes))
     for (row, column), strength in np.ndenumerate(matrix):
         if np.isnan(strength):
             reading.empty += 1
         else:
             holds = None if verdicts is None else bool(verdicts[row, column])
-            fact = Fact(Subject(classes[row]), attributes[column], float(strength) / scale, holds)
+            fact = Fact(subjects[row], attributes[column], float(strength) / scale, holds)
             reading.facts.append(fact)
     return reading
 
@@ -127,7 +129,9 @@ def _names(path: Path) -> list[str]:
 
 
 def _matrix(path: Path, classes: int) -> Matrix:
-    rows = [[number(cell) for cell in line.split()] for line in read_lines(path)]
+    lines = read_lines(path)
+    limit_filled(path, sum(line.count(" ") + 1 for line in lines))
+    rows = [[number(cell) for cell in line.split()] for line in lines]
     for position, row in enumerate(rows, 1):
         if None in row or len(row) != len(rows[0]):
             raise KgzslError(

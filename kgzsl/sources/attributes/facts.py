@@ -1,9 +1,13 @@
-"""What every reader of attributes returns."""
+"""What every reader of attributes returns, and how much of it there may be."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from kgzsl._util.errors import KgzslError
+
+MAX_FILLED = 4_000_000  # cells
+MAX_NAMED = 300_000  # classes and different attributes together
 MISSING = -1.0  # AwA's mark for a strength that was not collected
 
 
@@ -44,3 +48,10 @@ class AttributeData:
     empty: int = 0  # values that were blank or marked as missing
     verdict: str = ""  # for the report: where `holds` comes from
     notes: list[str] = field(default_factory=list)
+
+
+def limit_filled(path: Path, cells: int) -> None:
+    if cells > MAX_FILLED:
+        raise KgzslError(
+            f"{path} has more than {MAX_FILLED:,} filled cells. Keep the attributes that you need."
+        )

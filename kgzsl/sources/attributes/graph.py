@@ -1,11 +1,10 @@
 """Read the Attribute Graph of Geng et al. (2021). It has an `@graph` key, but is not JSON-LD."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 from kgzsl._util.errors import KgzslError
-from kgzsl._util.tables import read_text
+from kgzsl._util.tables import read_json
 from kgzsl.sources.attributes.dialect import parse
 from kgzsl.sources.attributes.facts import AttributeData, Fact, Subject
 
@@ -14,10 +13,7 @@ _RECORD = '{"c": {"id": "n02391049", "name": "zebra"}, "a": "has", "v": "stripes
 
 def read_graph(path: Path) -> AttributeData:
     """One fact for each record that has a value."""
-    try:
-        document = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        raise KgzslError(f"{path} is not valid JSON: {error}. Correct it there.") from error
+    document = read_json(path)
     records = document.get("@graph") if isinstance(document, dict) else document
     if not isinstance(records, list):
         raise KgzslError(f'{path} is not an Attribute Graph. It needs {{"@graph": [{_RECORD}]}}.')

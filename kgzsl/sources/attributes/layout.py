@@ -54,10 +54,9 @@ def locate(path: Path, rows: list[Row]) -> tuple[Row, list[Row]]:
     )
 
 
-def class_column(path: Path, header: Row, rows: list[Row], is_long: bool) -> int | None:
+def class_column(path: Path, header: Row, cells: list[list[str]], is_long: bool) -> int | None:
     """The one column that can hold the classes, or None where WordNet ids alone give them."""
     roles = [role(heading) for heading in header]
-    cells = [[row[column] for row in rows] for column in range(len(header))]
     free = [i for i, found in enumerate(roles) if found in (None, "class", "name", "category")]
     words = [i for i in free if not _are_marks(cells[i]) and not Heading.parse(header[i]).is_aspect]
     headed = [i for i in free if roles[i] == "class"]
@@ -65,7 +64,7 @@ def class_column(path: Path, header: Row, rows: list[Row], is_long: bool) -> int
     if "wnid" in roles and not named:
         return None
     # A wide table has a row for each class, so a column that repeats itself holds groups.
-    distinct = len({tuple(row) for row in rows})
+    distinct = len(set(zip(*cells, strict=True)))
     keys = [i for i in words if is_long or len({*cells[i]}) == distinct]
     if not words:  # the classes are numbered, or missing
         is_numbered = all(map(str.isdecimal, cells[0])) and len({*cells[0]}) == distinct
@@ -90,7 +89,7 @@ def class_column(path: Path, header: Row, rows: list[Row], is_long: bool) -> int
 
 
 def _are_marks(cells: list[str]) -> bool:
-    return all(map(is_mark, cells))
+    return all(map(is_mark, set(cells)))
 
 
 def _names_classes(rows: list[Row], position: int, is_first: bool) -> bool:

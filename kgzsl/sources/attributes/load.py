@@ -16,7 +16,14 @@ from kgzsl.sources import traits
 from kgzsl.sources.attributes import benchmarks
 from kgzsl.sources.attributes.dialect import benchmark_wording, class_words
 from kgzsl.sources.attributes.download import MAX_BYTES, download, is_url, public
-from kgzsl.sources.attributes.facts import AttributeData, Fact, Raw, Subject
+from kgzsl.sources.attributes.facts import (
+    MAX_NAMED,
+    AttributeData,
+    Fact,
+    Raw,
+    Subject,
+    limit_filled,
+)
 from kgzsl.sources.attributes.graph import read_graph
 from kgzsl.sources.attributes.matching import Matcher, read_labels
 from kgzsl.sources.attributes.ratings import (
@@ -58,6 +65,7 @@ def load_attributes(
     if not (threshold is None or 0 < threshold <= 1) or not (scale is None or scale > 0):
         raise KgzslError("Give a threshold above 0 and up to 1, and a scale above 0.")
     source, reading = _open(str(path_or_url), scale)
+    _limit(reading)
     facts, repeats = _distinct(reading)
     count = sum(map(len, facts.values()))
     has_strengths = any(fact.strength is not None for fact in chain(*facts.values()))
@@ -203,6 +211,18 @@ def _only_file(folder: Path) -> Path:
     raise KgzslError(
         f"{folder} holds no attributes. It needs a table, or one of {some(benchmarks.MATRICES)}."
     )
+
+
+def _limit(reading: AttributeData) -> None:
+    """A cell may list several values, and each value of a measurement is an attribute."""
+    limit_filled(reading.path, len(reading.facts))
+    classes = len({fact.subject for fact in reading.facts})
+    attributes = len({fact.attribute for fact in reading.facts})
+    if classes + attributes > MAX_NAMED:
+        raise KgzslError(
+            f"{reading.path} has {classes:,} classes and {attributes:,} different attributes or "
+            f"values, and the limit is {MAX_NAMED:,} together. Keep those that you need."
+        )
 
 
 def _distinct(reading: AttributeData) -> tuple[dict[Subject, list[Fact]], int]:

@@ -28,7 +28,7 @@ def evident_scale(numbers: Sequence[float]) -> float | None:
     return PERCENT if is_percent else None
 
 
-def needs_no_scale(cells: Sequence[str]) -> bool:
+def needs_no_scale(cells: Iterable[str]) -> bool:
     """Whether a column rates its attribute with fractions, percentages or yes and no."""
     rated = [cell for cell in cells if amount(cell) or answer(cell) is not None]
     return bool(rated) and evident_scale(plain_numbers(rated)) == 1

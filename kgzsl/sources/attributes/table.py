@@ -8,14 +8,13 @@ from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.tables import Row, read_rows
 from kgzsl.sources.attributes.cells import ABSENT, amount, answer, is_blank, is_mark
 from kgzsl.sources.attributes.columns import Cell, ColumnReader, listed
-from kgzsl.sources.attributes.facts import AttributeData, Fact, Raw, Subject
+from kgzsl.sources.attributes.facts import AttributeData, Fact, Raw, Subject, limit_filled
 from kgzsl.sources.attributes.headings import Heading
 from kgzsl.sources.attributes.layout import class_column, locate, role
 from kgzsl.sources.attributes.scales import needs_no_scale
 
 _Column = tuple[list[Subject], list[str]]  # whose each cell is, and its text
 
-MAX_FILLED = 4_000_000  # cells
 _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 _LONG_ROLES = ("attribute", "relation", "value", "strength")
 
@@ -23,10 +22,7 @@ _LONG_ROLES = ("attribute", "relation", "value", "strength")
 def read_table(path: Path, scale: float | None = None) -> AttributeData:
     """The facts of a CSV, TSV or xlsx file. `scale` is the full strength, if the user gave it."""
     rows = read_rows(path)
-    if sum(len(row) - row.count("") for row in rows) > MAX_FILLED:
-        raise KgzslError(
-            f"{path} has more than {MAX_FILLED:,} filled cells. Keep the attributes that you need."
-        )
+    limit_filled(path, sum(len(row) - row.count("") for row in rows))
     header, rows = locate(path, rows)
     reading = AttributeData(path)
     if rows and _is_summary(last := [cell for cell in rows[-1] if not is_blank(cell)]):
@@ -41,7 +37,7 @@ def read_table(path: Path, scale: float | None = None) -> AttributeData:
     is_long = {"relation", "value"} <= long.keys() or (
         "attribute" in long and not _are_ratings(cells[long["attribute"]])
     )
-    name = class_column(path, header, rows, is_long)
+    name = class_column(path, header, cells, is_long)
     wnid = roles.index("wnid") if "wnid" in roles else None
     subjects = [_subject(path, row, name, wnid) for row in rows]
     rest = [i for i in range(len(header)) if i not in (name, wnid)]
@@ -94,9 +90,11 @@ def _check_unused(path: Path, heading: str, cells: list[str]) -> None:
 
 def _read_columns(reader: ColumnReader, columns: dict[tuple[str, bool], _Column]) -> None:
     """Each key is a heading, and whether the table calls it a relation."""
-    reader.beside_fractions = any(needs_no_scale(texts) for _, texts in columns.values())
-    for (heading, is_relation), column in columns.items():
-        reader.read(Heading.parse(heading), list(map(Cell, *column)), is_relation)
+    reader.beside_fractions = any(needs_no_scale(set(texts)) for _, texts in columns.values())
+    for (heading, is_relation), (subjects, texts) in columns.items():
+        filled = [Cell(whose, text) for whose, text in zip(subjects, texts, strict=True) if text]
+        reader.reading.empty += len(texts) - len(filled)
+        reader.read(Heading.parse(heading), filled, is_relation)
 
 
 def _read_long(
