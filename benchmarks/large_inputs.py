@@ -72,17 +72,36 @@ def strengths(path, classes):
 
 
 def attribute_table(path, share):
-    from kgzsl.sources.attributes.table import MAX_FILLED
+    from kgzsl.sources.attributes.facts import MAX_FILLED
 
     strengths(path, max(int(MAX_FILLED * share) // 501, 2))
 
 
-def attribute_records(path, share):
-    """A long table, or the Attribute Graph's JSON, with ten attributes to a class."""
-    from kgzsl.sources.attributes.download import MAX_BYTES
-    from kgzsl.sources.attributes.table import MAX_FILLED
+def measurements(path, share):
+    """Each value is an attribute of its own."""
+    from kgzsl.sources.attributes.facts import MAX_NAMED
 
-    pairs = ((f"species {n // 10}", _ATTRIBUTES[n % len(_ATTRIBUTES)]) for n in count())
+    rows = (f"species {n // 200},{n}.5\n" for n in range(int(MAX_NAMED * share)))
+    Path(path).write_text("class,weight\n" + "".join(rows))
+
+
+def sparse_table(path, share):
+    """As many bytes as may be read, nearly all of them commas."""
+    from kgzsl.sources.attributes.download import MAX_BYTES
+
+    def row(n):
+        return f"species {n}," + "," * (n % 500) + "x" + "," * (499 - n % 500) + "\n"
+
+    _fill(path, MAX_BYTES * share, f"class,{','.join(_ATTRIBUTES)}\n", map(row, count()))
+
+
+def attribute_records(path, share):
+    """A long table, or the Attribute Graph's JSON, with as many classes as may be."""
+    from kgzsl.sources.attributes.download import MAX_BYTES
+    from kgzsl.sources.attributes.facts import MAX_FILLED, MAX_NAMED
+
+    classes = int(MAX_NAMED * share)
+    pairs = ((f"species {n % classes}", _ATTRIBUTES[n // classes]) for n in count())
     if path.endswith(".csv"):
         rows = (f"{name},{attribute}\n" for name, attribute in pairs)
         _fill(path, MAX_BYTES, "class,attribute\n", islice(rows, int(MAX_FILLED * share) // 2))
@@ -121,6 +140,17 @@ def taxonomy_records(path, share):
     for row in islice(rows, int(MAX_CELLS * share) // 10):
         sheet.append([*row, *[None] * 7, 1])
     book.save(path)
+
+
+def checklist(path, share):
+    """As many species as there may be lines, each with its ranks, of which a tenth are kept."""
+    from kgzsl.sources.taxonomy.reading import MAX_FILE, MAX_LINES
+
+    rows = (
+        f"kind {n % 10},order {n % 1000},family {n % 10**4},Genus{n % 10**5},species {n},{n}\n"
+        for n in range(int(MAX_LINES * share))
+    )
+    _fill(path, MAX_FILE * share, "kingdom,order,family,genus,species,taxonID\n", rows)
 
 
 def long_literals(path, share):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.bench import LONG, Bench
-from benchmarks.measure import GB
+from benchmarks.limits import judged
 from benchmarks.rows import Line
 from kgzsl.defaults import PAPERS_BACKBONE
 
@@ -47,11 +47,8 @@ def rdf(bench: Bench) -> Iterator[Line]:
     for triples in bench.sizes(10**6, 10**7, 100):
         file = bench.made("rdf_file", triples) / "classes.ttl"
         cost = bench.cli(bench.scratch(), "load", "rdf", file, seconds=4 * LONG)
-        result = "none" if cost.failure else "under" if cost.peak < GB else "over"
-        yield Line("`load rdf`", f"{triples:,} triples", "", str(cost), result, "under 1 GB")
+        yield judged("`load rdf`", f"{triples:,} triples", cost, limit=1)
 
 
 def _step(bench: Bench, work: str, size: str, store: Path, *command: object) -> Line:
-    cost = bench.cli(store, *command, seconds=LONG)
-    result = "none" if cost.failure else "under" if cost.peak < 4 * GB else "over"
-    return Line(work, size, "", str(cost), result, "under 4 GB")
+    return judged(work, size, bench.cli(store, *command, seconds=LONG))
