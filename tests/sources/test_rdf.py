@@ -41,8 +41,10 @@ def test_every_syntax(store, turtle, tmp_path, extension, packed):
         ("a.jsonld", b"{", "not valid JSON-LD"),
         ("a.owl", b"Ontology(<urn:a>)", "functional"),
         ("a.dat", b"<urn:a> <urn:b> <urn:c> .", "--format"),
+        ("a.rdf", b'<?xml version="1.0" encoding="Shift_JIS"?><a/>', "save it as UTF-8"),
+        ("a.rdf", b'<?xml version="1.0" encoding="ANSI"?><a/>', "save it as UTF-8"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_one_broken_file_stops_all(store, turtle, tmp_path, monkeypatch, name, content, cause):
     monkeypatch.setattr(parsing, "MAX_UNPACKED", 5000)

@@ -135,6 +135,19 @@ def test_obo(store, tmp_path, name, text):
     assert [row["attribute"] for row in store.query("attributes")] == ["taproot"]
 
 
+@pytest.mark.parametrize("synonym", ['exact_synonym: "daucus" []', 'synonym: "daucus" EXACT'])
+def test_obo_with_instances_and_the_short_forms_of_older_versions(store, tmp_path, synonym):
+    (tmp_path / "veg.obo").write_text(f"""format-version: 1.2
+        [Term]\nid: V:1\nname: root
+        [Term]\nid: V:2\nname: carrot\nis_a: V:1\ndef: "{GLOSS}"\n{synonym}
+        synonym: "a \\"stick\\"" []
+        [Instance]\nid: V:3\nname: my carrot\ninstance_of: V:2\nrelationship: beside V:4""")
+    [report] = load_rdf(store, tmp_path / "veg.obo", text=False)
+    assert (report.counts, entry(store, "daucus")) == ((2, 2, 1, 1), CARROT)
+    assert store.query(f"""{PREFIXES.replace("@", "").replace(" .", "")} ASK {{
+        obo:V_3 a obo:V_2 ; ?beside obo:V_4 . obo:V_2 oio:hasRelatedSynonym 'a "stick"' }}""")
+
+
 def test_obsolete_terms_are_left_out_and_counted(store, turtle):
     text = """:plant rdfs:label "plant" . :fruit rdfs:label "fruit" ; rdfs:subClassOf :plant .
         :old rdfs:label "plum" ; rdfs:subClassOf :fruit ; owl:deprecated true .

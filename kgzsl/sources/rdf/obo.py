@@ -18,14 +18,21 @@ _Lines = list[tuple[int, bytes]]  # each with its number
 _DISPENSABLE = re.compile(
     rb"(?!(id|name|def|is_a|is_obsolete|synonym|relationship|intersection_of):)[\w-]+:"
 )
+_TEXT = rb'"(?:[^"\\\n]|\\.)*"'
+# What fastobo does not take, with what it does: instances, and the short forms of OBO before 1.4.
+_RESPELLED: dict[bytes, Any] = {
+    rb"(?m)^\[Instance\]": b"[Term]",
+    rb"(?m)^instance_of:": b"is_a:",
+    rb"(?m)^(exact|narrow|broad|related)_(synonym: *%b)" % _TEXT: (
+        lambda old: b"%b %b" % (old[2], old[1].upper())
+    ),
+    rb"(?m)^synonym: *%b(?= *(\[|$))" % _TEXT: rb"\g<0> RELATED",
+    rb"(?m)^(def|synonym): *%b( [A-Z]+)?$" % _TEXT: rb"\g<0> []",
+}
 _OBO = "http://purl.obolibrary.org/obo/"
 _OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
 _DEFINITION = NamedNode(f"{_OBO}IAO_0000115")
-_KINDS = {
-    "TermFrame": OWL.Class,
-    "TypedefFrame": OWL.ObjectProperty,
-    "InstanceFrame": OWL.NamedIndividual,
-}
+_KINDS = {b"Term": OWL.Class, b"Typedef": OWL.ObjectProperty, b"Instance": OWL.NamedIndividual}
 # The clauses whose value is another term.
 _LINKS = {
     "equivalent_to": OWL.equivalentClass,
@@ -44,10 +51,12 @@ _RENAMED = {
 def parse_obo(path: Path, file: IO[bytes]) -> Iterator[Quad]:
     """The triples of an OBO document, a frame at a time. Its imports are not followed."""
     skipped: list[int] = []
-    documents = (_parsed(path, lines, skipped) for lines in _frames(file))
-    translation = _Translation(next(documents).header)
-    for frame in chain.from_iterable(documents):
-        yield from translation.of(frame)
+    frames = _frames(file)
+    translation = _Translation(_parsed(path, next(frames), skipped).header)
+    for lines in frames:
+        (frame,) = _parsed(path, lines, skipped)
+        _, heading = lines[0]
+        yield from translation.of(frame, _KINDS[heading[1 : heading.index(b"]")]])
     if skipped:
         log.warning(
             "Left out invalid lines of %s, which give no name, definition or parent: %s",
@@ -75,6 +84,8 @@ def _parsed(path: Path, lines: _Lines, skipped: list[int]) -> Any:
 
     while True:
         text = b"".join(line + b"\n" for _, line in lines)
+        for old, new in _RESPELLED.items():
+            text = re.sub(old, new, text)
         try:
             return fastobo.loads(text.decode(), threads=1)
         except UnicodeDecodeError as error:
@@ -103,8 +114,8 @@ class _Translation:
             elif clause.raw_tag() == "ontology":
                 self._own = f"{_OBO}{quote(clause.ontology)}#"
 
-    def of(self, frame: Any) -> Iterator[Quad]:
-        node, kind = self._node(frame.id), _KINDS[type(frame).__name__]
+    def of(self, frame: Any, kind: NamedNode) -> Iterator[Quad]:
+        node = self._node(frame.id)
         yield Quad(node, RDF.type, kind)
         yield from self._annotated(node, NamedNode(f"{_OBO_IN_OWL}id"), Literal(str(frame.id)))
         for clause in frame:
@@ -113,6 +124,9 @@ class _Translation:
                 yield from self._superclass(node, clause)
             elif kind == OWL.Class and tag in _LINKS:
                 yield Quad(node, _LINKS[tag], self._node(clause.term))
+            elif kind == OWL.NamedIndividual and tag in ("is_a", "relationship"):
+                link = RDF.type if tag == "is_a" else self._node(clause.typedef)
+                yield Quad(node, link, self._node(clause.term))
             else:
                 yield from self._annotated(node, *self._annotation(tag, clause))
 
@@ -140,10 +154,8 @@ class _Translation:
                 link = NamedNode(f"{_OBO_IN_OWL}has{clause.synonym.scope.title()}Synonym")
                 return link, Literal(clause.synonym.desc)
             case "property_value":
-                link, value = (
-                    self._node(clause.property_value.relation),
-                    clause.property_value.value,
-                )
+                link = self._node(clause.property_value.relation)
+                value = clause.property_value.value
                 return link, Literal(value) if isinstance(value, str) else self._node(value)
         return NamedNode(_OBO_IN_OWL + _RENAMED.get(tag, tag)), Literal(clause.raw_value())
 

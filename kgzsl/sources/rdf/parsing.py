@@ -173,7 +173,7 @@ def _check_xml(path: Path, file: Any, head: bytes) -> None:
         if parser.CurrentByteIndex > len(head):
             raise too_large
 
-    parser, start = expat.ParserCreate(), file.tell()
+    parser, start = expat.ParserCreate("utf-8"), file.tell()  # Oxigraph reads no other encoding
     parser.EndDoctypeDeclHandler = check_end
     parser.ParseFile(file)
     file.seek(start)
