@@ -1,7 +1,7 @@
 """The triples behind sentences, with readable labels and the sources that hold them."""
 
 from collections.abc import Hashable, Iterable
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from pyoxigraph import Literal, NamedNode, Triple
 
@@ -26,7 +26,7 @@ _VERBS = {
 }
 
 
-class Numbering(dict[T, int], Generic[T]):
+class Numbering(dict[T, int]):
     """Numbers things as they are first looked up, so that the page holds each only once."""
 
     def __missing__(self, key: T) -> int:

@@ -10,25 +10,22 @@ terms, sources  [label, N-Triples form]
 
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
-from io import BytesIO
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pyoxigraph import NamedNode
 
 from kgzsl._util.traversal import grouped
 from kgzsl.classify.metrics import Evaluation
-from kgzsl.classify.results import Contribution, Guess, Observation, Prediction, Reasons, percent
+from kgzsl.classify.results import Contribution, Guess, Observation, Prediction, Reasons
 from kgzsl.explain import Explanation
 from kgzsl.store import ClassRef, Imsc, KnowledgeStore, Run
-from kgzsl.store.catalogue import qualifier
+from kgzsl.store.catalogue import Json, qualifier
 from kgzsl.store.vocab import class_id
 from kgzsl.web.citations import Citations, Numbering
 from kgzsl.web.tree import Branch, Trees
 
 if TYPE_CHECKING:
     from kgzsl.encoders.photos import Photo
-
-Json = dict[str, Any]
 
 _THUMBNAIL = 224
 
@@ -126,7 +123,6 @@ class Content:
             "class": self._number(guess.ref),
             "member": self._number(guess.member),
             "score": guess.score,
-            "probability": percent(guess.probability),
         }
 
     def _reasons(self, prediction: Prediction, reasons: Reasons) -> Json:
@@ -182,9 +178,6 @@ def _thumbnail(photo: "Photo | None") -> bytes:
     """A grey square stands in for a photo of which only the features were given."""
     from PIL import Image
 
-    from kgzsl.encoders.photos import open_photo
+    from kgzsl.encoders.photos import HeldPhoto, small_jpeg
 
-    picture = open_photo(photo, _THUMBNAIL) if photo else Image.new("L", (8, 8), "grey")
-    picture.thumbnail((_THUMBNAIL, _THUMBNAIL))
-    picture.save(jpeg := BytesIO(), "JPEG")
-    return jpeg.getvalue()
+    return small_jpeg(photo or HeldPhoto("", Image.new("L", (8, 8), "grey")), _THUMBNAIL)

@@ -31,11 +31,9 @@ def report(
         raise KgzslError("--labels and --generalized apply to an evaluation. Give --evaluate DIR.")
     store = store.snapshot()
     trained = Run(store, run, quiet=True)  # `explain` gives the notice
-    refs = (
-        None
-        if classes is None
-        else list(dict.fromkeys(find_each(class_names(classes), trained.find)))
-    )
+    refs = None
+    if classes is not None:
+        refs = list(dict.fromkeys(find_each(class_names(classes), trained.find)))
     # Photos come first, since a mistake in their paths should not wait for thousands of classes.
     evaluation = predictions = None
     if evaluate:
@@ -46,12 +44,13 @@ def report(
         )
     if photos:
         from kgzsl.classify.classifier import predict
+        from kgzsl.model.stored import load_model
 
         predictions = predict(
             store,
             photos,
             classes=None if refs is None else [ref.iri for ref in refs],
-            explain=splits_scores(trained),
+            explain=load_model(trained).splits_scores,
             run=run,
             templates=templates,
             device=device,
@@ -67,10 +66,3 @@ def report(
         run=trained,
         templates=templates,
     )
-
-
-def splits_scores(run: Run) -> bool:
-    """Whether a run can give reasons for a photo."""
-    from kgzsl.model.stored import load_model
-
-    return load_model(run).splits_scores

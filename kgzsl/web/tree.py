@@ -1,11 +1,11 @@
 """The parts of the hierarchy that are drawn: around a class, and above a photo's guesses."""
 
-from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from pyoxigraph import NamedNode
 
+from kgzsl._util.traversal import grouped
 from kgzsl.explain.taxonomy import Taxonomy
 from kgzsl.store import KnowledgeStore
 
@@ -72,12 +72,10 @@ def _indented(
     matters: Callable[[NamedNode, NamedNode], bool],
 ) -> list[Branch]:
     """A class with one child is passed over, unless it is a member or `matters` for that child."""
-    children = defaultdict(list)
-    for child, parent in parents.items():
-        children[parent].append(child)
+    children = grouped((parent, child) for child, parent in parents.items())
 
     def branches(node: NamedNode, depth: int, skipped: int) -> Iterator[Branch]:
-        below = children[node]
+        below = children.get(node, [])
         if len(below) == 1 and node not in members and not matters(node, below[0]):
             yield from branches(below[0], depth, skipped + 1 if depth else 0)
             return

@@ -1,4 +1,5 @@
 // Find items by their `label`, other `names` and `more` text, whatever the case, accents and punctuation.
+// A report has no server, so it cannot ask kgzsl/store/catalogue.py, which ranks the store's classes alike.
 
 const PLURALS = [
   [/s$/, ""],

@@ -4,6 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 import kgzsl
+from kgzsl.store.catalogue import Catalogue
+from kgzsl.store.names import unqualified
 
 NAMES = """
 :beast rdfs:label "beast" . :tool rdfs:label "tool" .
@@ -59,7 +61,7 @@ def test_every_seen_class_can_be_found(felines, visit):
         expect(page.locator("aside b").first).to_have_text("tiger")
 
 
-def test_search_puts_the_exact_name_first_and_starts_at_the_top(zoo, visit):
+def test_search_ranks_as_the_server_does_and_starts_at_the_top(zoo, store, visit):
     with visit(zoo) as page:
         names, scroller = page.locator("aside b"), page.locator("aside > div").last
         for query, found in [
@@ -71,6 +73,8 @@ def test_search_puts_the_exact_name_first_and_starts_at_the_top(zoo, visit):
         ]:
             page.get_by_role("searchbox").fill(query)
             expect(names).to_have_text(found)
+            served = Catalogue(store).listing(query)["classes"]
+            assert [each["label"] for each in served] == list(map(unqualified, found))
         page.get_by_role("searchbox").fill("n")
         assert scroller.evaluate("list => (list.scrollTop = 900, list.scrollTop)") == 900
         page.get_by_role("searchbox").fill("n1")

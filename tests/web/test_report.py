@@ -1,13 +1,16 @@
 """The report: its data, the commands that write it, and the page in a real browser."""
 
+import io
 import json
 import re
 import subprocess
 import sys
+from base64 import b64decode
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from PIL import Image
 from playwright.sync_api import expect
 from pyoxigraph import NamedNode, RdfFormat, parse
 
@@ -212,6 +215,14 @@ def test_a_run_whose_scores_do_not_split_still_shows_its_photos(cats, cli, photo
     with visit(cli(cats, "predict", photo("a.png"), "--format", "html").stdout) as page:
         expect(page.locator("article")).to_contain_text("do not split")
         assert page.locator("article img").evaluate("img => img.naturalWidth") == 224
+
+
+def test_a_photos_comment_stays_out_of_the_report(felines, tmp_path):
+    Image.new("RGB", (300, 200), "tan").save(tmp_path / "a.jpg", comment="my home address")
+    predictions = kgzsl.predict(felines, tmp_path / "a.jpg", device="cpu")
+    [shown] = data_of(kgzsl.Report(felines, predictions=predictions).html)["photos"]
+    with Image.open(io.BytesIO(b64decode(shown["picture"].partition(",")[2]))) as picture:
+        assert (picture.width, picture.info.get("comment")) == (224, None)
 
 
 def test_explain_as_html_does_not_import_torch(felines):

@@ -6,7 +6,6 @@ from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
-from io import BytesIO
 from pathlib import Path
 from threading import Lock
 from typing import TypeVar
@@ -22,7 +21,7 @@ from kgzsl.classify.inputs import Encoded
 from kgzsl.classify.results import Answer, Prediction
 from kgzsl.encoders.backbones import load_encoder
 from kgzsl.encoders.batches import Batch, embed_at_once
-from kgzsl.encoders.photos import HeldPhoto, open_photo
+from kgzsl.encoders.photos import HeldPhoto, small_jpeg
 from kgzsl.store.examples import Example
 from kgzsl.web.server.limits import Limits, megabytes
 from kgzsl.web.server.workspace import Choice, State
@@ -90,7 +89,7 @@ class Album:
         broken = []
         if new := [photo for photo in photos if digests[photo] not in known]:
             batch = self.encode(new, backbone)
-            pictures = self.in_turn(lambda: list(map(_picture, batch.photos)))
+            pictures = self.in_turn(lambda: [small_jpeg(one, _PICTURE) for one in batch.photos])
             for photo, picture, row in zip(batch.photos, pictures, batch.features, strict=True):
                 known[digests[photo]] = Upload("", digests[photo], picture, backbone, row.clone())
             unread = (photo for photo in new if photo not in batch.photos)
@@ -112,11 +111,11 @@ class Album:
         chosen = list(self._uploads.values() if ids is None else map(self.__getitem__, ids))
         return self._current(chosen, state.trained.backbone)
 
-    def prediction(
-        self, id: str, state: State, choice: Choice, explain: bool = False
-    ) -> Prediction:
+    def explained(self, id: str, state: State, choice: Choice) -> Answered:
+        """One photo's answer, with its reasons if the run gives any."""
+        explain = state.classifier(choice).decider.scorer.model.splits_scores
         (one,) = answered(self.uploads(state, [id]), state, choice, explain)
-        return one.prediction
+        return one
 
     def _current(self, uploads: list[Upload], backbone: str) -> list[Upload]:
         """Encode pictures again where a new run has another backbone."""
@@ -169,11 +168,3 @@ def examples_among(features: Tensor, state: State) -> list[list[Example]]:
 def _id(name: str, digest: str) -> str:
     """A copy under another name is a photo of its own, so that the results name every file."""
     return sha256(f"{digest}{name}".encode()).hexdigest()[:16]
-
-
-def _picture(photo: HeldPhoto) -> bytes:
-    picture = open_photo(photo, _PICTURE // 2)
-    picture.thumbnail((_PICTURE, _PICTURE))
-    picture.info.clear()  # a file's comment, which may be large or private
-    picture.save(jpeg := BytesIO(), "JPEG", quality=88)
-    return jpeg.getvalue()

@@ -11,14 +11,13 @@ from fastapi_offline import FastAPIOffline
 
 from kgzsl._util.paths import TEMPLATES
 from kgzsl.store import KnowledgeStore
-from kgzsl.web.server import views
 from kgzsl.web.server.album import Album
 from kgzsl.web.server.guard import Guard
 from kgzsl.web.server.limits import Limits
 from kgzsl.web.server.messages import NOTICES_HEADER, Messages
 from kgzsl.web.server.parameters import refuse_unknown
 from kgzsl.web.server.query_pool import QueryPool
-from kgzsl.web.server.routes import classes, examples, photos, queries
+from kgzsl.web.server.routes import classes, examples, photos, queries, views
 from kgzsl.web.server.routes import store as store_routes
 from kgzsl.web.server.workspace import Workspace
 

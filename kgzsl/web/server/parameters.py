@@ -16,6 +16,12 @@ from kgzsl.web.server.album import Album
 from kgzsl.web.server.limits import Limits, megabytes
 from kgzsl.web.server.workspace import Choice, State, Workspace
 
+MEDIA_TYPES = {  # for the parameter `format`
+    "json": "application/json",
+    "csv": "text/csv",
+    "turtle": "text/turtle",
+    "jsonld": "application/ld+json",
+}
 _LONGEST_NAME = 500  # characters of a file's name, with its folders
 
 

@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 import kgzsl
 from kgzsl._util.errors import KgzslError
 from kgzsl.adding.sentence import name_and_description, parents_in
-from kgzsl.web.server.parameters import Current, Served, classes_in, current
-from kgzsl.web.server.routes.photos import MEDIA_TYPES, Json
+from kgzsl.store.catalogue import Json
+from kgzsl.web.server.parameters import MEDIA_TYPES, Current, Served, classes_in, current
 
 router = APIRouter(prefix="/api", tags=["classes"])
 

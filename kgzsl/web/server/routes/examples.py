@@ -7,10 +7,10 @@ from fastapi import APIRouter, Body, HTTPException, Query
 from kgzsl._util.errors import KgzslError
 from kgzsl.adding.teaching import forget, teach
 from kgzsl.store import ClassRef
+from kgzsl.store.catalogue import Json
 from kgzsl.store.examples import Example, stored_examples
 from kgzsl.web.server.album import examples_among
 from kgzsl.web.server.parameters import Current, Kept, Served, Uploaded, current
-from kgzsl.web.server.routes.photos import Json, named
 
 router = APIRouter(prefix="/api", tags=["examples"])
 
@@ -81,5 +81,5 @@ def remove_example(id: str, workspace: Served) -> list[Json]:
 
 
 def _change(id: str, ref: ClassRef | None, earlier: list[Example]) -> Json:
-    previous = named(earlier[0].source.ref) if earlier else None
-    return {"id": id, "confirmed": ref and named(ref), "previous": previous}
+    previous = earlier[0].source.ref.to_dict() if earlier else None
+    return {"id": id, "confirmed": ref and ref.to_dict(), "previous": previous}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import torch
 from fastapi import APIRouter, Response
@@ -15,21 +15,14 @@ from kgzsl.classify.inputs import Encoded
 from kgzsl.classify.results import Prediction
 from kgzsl.classify.review import review_order
 from kgzsl.encoders.batches import embed_at_once
-from kgzsl.store import ClassRef
+from kgzsl.store.catalogue import Json
 from kgzsl.web.server.album import Answered, answered
-from kgzsl.web.server.parameters import Chosen, Current, Kept, Uploaded
+from kgzsl.web.server.parameters import MEDIA_TYPES, Chosen, Current, Kept, Uploaded
 from kgzsl.web.server.workspace import Choice, State
 
 router = APIRouter(prefix="/api", tags=["photos"])
 
-Json = dict[str, Any]
 Format = Literal["json", "csv", "turtle", "jsonld"]
-MEDIA_TYPES = {
-    "json": "application/json",
-    "csv": "text/csv",
-    "turtle": "text/turtle",
-    "jsonld": "application/ld+json",
-}
 
 
 @router.post("/predict")
@@ -82,15 +75,13 @@ def kept_photos(state: Current, choice: Chosen, album: Kept) -> Json:
 @router.get("/photos/{id}")
 def explained_photo(id: str, state: Current, choice: Chosen, album: Kept) -> Json:
     """One photo with its reasons, if the run gives any, and its probabilities by ancestor."""
-    classifier = state.classifier(choice)
-    explain = classifier.decider.scorer.model.splits_scores
-    (one,) = answered(album.uploads(state, [id]), state, choice, explain)
+    classifier, one = state.classifier(choice), album.explained(id, state, choice)
     along, classes = one.prediction.probabilities, state.store.classes
     depths = {node: len(classifier.hierarchy.above([node])) for node in along}
     return _entry(one) | {
         "candidates": len(classifier.candidates.choices),
         "hierarchy": [
-            named(classes.ref(node))
+            classes.ref(node).to_dict()
             | {
                 "probability": along[node],
                 "parents": [ref.id for ref in classes.refs(classes.parents(node))],
@@ -136,14 +127,10 @@ def results(state: Current, choice: Chosen, album: Kept, format: Format = "csv")
     return Response(text, headers=headers, media_type=MEDIA_TYPES[format])
 
 
-def named(ref: ClassRef) -> Json:
-    return {"class": ref.id, "label": ref.label}
-
-
 def _entry(one: Answered) -> Json:
     ref = one.example and one.example.source.ref
     verdict = ref.label if ref else one.prediction.verdict
-    own = {"verdict": verdict, "confirmed": ref and named(ref)}
+    own = {"verdict": verdict, "confirmed": ref and ref.to_dict()}
     return {"id": one.upload.id} | one.prediction.to_dict() | own
 
 

@@ -4,13 +4,13 @@ from dataclasses import asdict
 from pathlib import Path, PureWindowsPath
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from fastapi import APIRouter, UploadFile
 
 import kgzsl
 from kgzsl import defaults
 from kgzsl._util.errors import KgzslError
+from kgzsl.store.catalogue import Json
 from kgzsl.web.server.parameters import Kept, Limited, Served, current
 from kgzsl.web.server.workspace import Choice, State
 
@@ -30,7 +30,7 @@ _NEXT_STEPS = {
 
 
 @router.get("/status")
-def status(workspace: Served, album: Kept, limits: Limited) -> dict[str, Any]:
+def status(workspace: Served, album: Kept, limits: Limited) -> Json:
     """What the store has, and what to do next. `generation` changes with each write."""
     state = workspace.state()
     classes = len(state.catalogue) if state else 0
@@ -59,11 +59,11 @@ def add_table(table: UploadFile, workspace: Served) -> list[dict[str, str]]:
         except (OSError, ValueError) as error:
             raise KgzslError(f"Cannot take a table called {name!r}. Rename it.") from error
         added = kgzsl.add_table(store, path, run=workspace.run)
-    return [{"class": ref.id, "label": ref.label} for ref in added]
+    return [ref.to_dict() for ref in added]
 
 
 @router.post("/train")
-def train(workspace: Served, album: Kept, limits: Limited) -> dict[str, Any]:
+def train(workspace: Served, album: Kept, limits: Limited) -> Json:
     """Train the default run of a store that has none. It answers when that is done."""
     with workspace.writing() as store:
         if not current(workspace).run:
@@ -71,7 +71,7 @@ def train(workspace: Served, album: Kept, limits: Limited) -> dict[str, Any]:
     return status(workspace, album, limits)
 
 
-def _run(state: State) -> dict[str, Any]:
+def _run(state: State) -> Json:
     run, model = state.trained, state.classifier(Choice()).decider.scorer.model
     return {
         "name": run.name,

@@ -7,7 +7,8 @@ from fastapi import APIRouter, Query
 
 from kgzsl._util.errors import KgzslError
 from kgzsl.explain import Explanation, explain
-from kgzsl.web.content import Content, Json
+from kgzsl.store.catalogue import Json
+from kgzsl.web.content import Content
 from kgzsl.web.server.parameters import Chosen, Current, Kept
 
 router = APIRouter(prefix="/views", include_in_schema=False)
@@ -15,8 +16,7 @@ router = APIRouter(prefix="/views", include_in_schema=False)
 
 @router.get("/photos/{id}")
 def photo_view(id: str, state: Current, choice: Chosen, album: Kept) -> Json:
-    splits = state.classifier(choice).decider.scorer.model.splits_scores
-    prediction = album.prediction(id, state, choice, explain=splits)
+    prediction = album.explained(id, state, choice).prediction
     return Content(state.store, state.run).data([], [prediction], None)
 
 
