@@ -12,9 +12,8 @@ from kgzsl._util.errors import KgzslError
 from kgzsl._util.progress import log
 from kgzsl._util.render import csv_text
 from kgzsl.datasets import open_dataset
-from kgzsl.experiments.experiment import MEAN, Entrant, Experiment
+from kgzsl.experiments.experiment import FIGURES, GENERALIZED, MEAN, Entrant, Experiment
 from kgzsl.experiments.features import FeatureFolder
-from kgzsl.experiments.figures import FIGURES, GENERALIZED
 from kgzsl.experiments.splits import DERIVED
 from kgzsl.learn.problem import Problem
 from kgzsl.store import KnowledgeStore, Run
@@ -94,7 +93,8 @@ class Bench:
         if source == "attributes" and synsets:
             options.setdefault("labels", self._labels(synsets))
         loader = getattr(kgzsl, f"load_{source}")
-        log.info("%s", loader(self._store, *filter(None, [path]), **options))
+        paths = [path] if path else []
+        log.info("%s", loader(self._store, *paths, **options))
 
     def _classes(self) -> dict[str, Any]:
         """The `seen` and `unseen` arguments of `train`."""

@@ -55,7 +55,7 @@ def _task(run: Run) -> Task:
     graph, device, settings = ClassGraph.of(run.store), torch.device("cpu"), run.settings
     seen, unseen = node_ids(graph, set(run.seen)), node_ids(graph, set(run.unseen))
     vectors = NodeVectors(run.store, graph.classes, "gloss", settings["text_encoder"], device)
-    return Task(run.store, graph, seen, unseen, vectors, device, False)
+    return Task(run.store, graph, seen, unseen, vectors, device, whole_graph=False)
 
 
 def _gaps(points: Tensor) -> list[float]:

@@ -10,12 +10,31 @@ from typing import Any, Self
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
 from kgzsl._util.tables import read_text
-from kgzsl.experiments.figures import DEFAULT_FIGURES, FIGURES, GENERALIZED
+from kgzsl.classify.metrics import Evaluation, Ranks, hit_share
 from kgzsl.learn.registry import learner
 from kgzsl.learn.vectors import TEXTS
+from kgzsl.store import ClassRef
 from kgzsl.store.runs import Setting
 
 MEAN = "mean"  # the name under which the test sets' mean accuracy is shown
+
+# The figures that a comparison can show. Each is None where there was no photo for it.
+Measure = Callable[[Evaluation], float | None]
+GENERALIZED: dict[str, Measure] = {
+    "seen": lambda result: result.seen,
+    "unseen": lambda result: result.unseen,
+    "harmonic": lambda result: result.harmonic,
+    "seen hit@1": lambda result: _per_photo(result.seen_ranks),
+    "unseen hit@1": lambda result: _per_photo(result.unseen_ranks),
+}
+FIGURES: dict[str, Measure] = {
+    "accuracy": lambda result: result.accuracy,
+    "hit@1": lambda result: result.hit_at[1],
+    "hit@2": lambda result: result.hit_at[2],
+    "hit@5": lambda result: result.hit_at[5],
+    **GENERALIZED,
+}
+_DEFAULT_FIGURES = ["accuracy", "seen", "unseen", "harmonic"]
 
 # The keys of each table, with their types. A Path is relative to the data folder.
 _TRAIN = {"data": Path, "labels": Path, "vectors": str, "text_encoder": str}
@@ -65,7 +84,7 @@ class Experiment:
         self.backbone: str | None = top.get("backbone")
         self.strict: bool = top.get("strict", True)  # whether unseen must mean never trained on
         self.seeds: list[int] = top.get("seeds", [0, 1, 2])
-        self.figures: list[str] = top.get("figures", DEFAULT_FIGURES)
+        self.figures: list[str] = top.get("figures", _DEFAULT_FIGURES)
         names = top.get("names", {})  # the classes of the data's ambiguous names
         self.names: dict[str, str] = self._table(names, "[names]", dict.fromkeys(names, str))
         self.loads = list(map(self._load, top.get("load", [])))
@@ -113,9 +132,8 @@ class Experiment:
         if not self.seeds or any(type(seed) is not int for seed in self.seeds):
             raise KgzslError("Give the seeds as whole numbers, such as seeds = [0, 1, 2].")
         _distinct("seed", self.seeds)
-        if any(name not in list(FIGURES) for name in self.figures) or not all(
-            map(self.figures_of, self.tests)
-        ):
+        are_known = all(isinstance(name, str) and name in FIGURES for name in self.figures)
+        if not are_known or not all(map(self.figures_of, self.tests)):
             raise KgzslError(f"Give each test set a figure. They are: {', '.join(FIGURES)}.")
         _distinct("figure", self.figures)
         if "name" in self.split and len(self.split) > 1:
@@ -188,6 +206,10 @@ _FORMS: dict[type, tuple[Callable[[Any], bool], str]] = {
     list: (lambda value: isinstance(value, list), "a list, or tables headed in [[two brackets]]"),
     dict: (lambda value: isinstance(value, dict), "a table"),
 }
+
+
+def _per_photo(ranks: Mapping[ClassRef, Ranks]) -> float | None:
+    return hit_share(1, *ranks.values()) if ranks else None
 
 
 def _distinct(what: str, values: Sequence[object]) -> None:

@@ -1,6 +1,5 @@
 """The plots of the analyses. Each draws a table's rows on a figure."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -9,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from matplotlib.transforms import Bbox
 
+from kgzsl._util.traversal import grouped
 from kgzsl.experiments.table import Row, Share
 
 _MOST_ROWS = 60  # more would not be legible
@@ -56,9 +56,7 @@ def weight_map(figure: Figure, rows: Sequence[Row]) -> None:
 
 def class_maps(figure: Figure, rows: Sequence[Row]) -> None:
     """The classes in each space, side by side, as in ACPSG's Figure 4."""
-    spaces = defaultdict(list)
-    for row in rows:
-        spaces[row["space"]].append(row)
+    spaces = grouped((row["space"], row) for row in rows)
     figure.set_size_inches(6.5 * len(spaces), 6)
     for number, (space, members) in enumerate(spaces.items(), 1):
         axes = figure.add_subplot(1, len(spaces), number, title=space, aspect="equal")
@@ -88,9 +86,7 @@ def _name_points(axes: Axes, rows: Sequence[Row]) -> None:
 
 def spreads(figure: Figure, rows: Sequence[Row]) -> None:
     """A panel for each test set and figure, with each learner's mean and spread."""
-    panels = defaultdict(list)
-    for row in rows:
-        panels[f"{row['test']}\n{row['figure']}"].append(row)
+    panels = grouped((f"{row['test']}\n{row['figure']}", row) for row in rows)
     learners = list(dict.fromkeys(row["learner"] for row in rows))
     figure.set_size_inches(2.5 + 2 * len(panels), 1.8 + 0.3 * len(learners))
     grid = figure.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)[0]

@@ -29,6 +29,7 @@ _GUIDE = (
     "B: not at all.",
 )
 
+Sheets = StrPath | Sequence[StrPath]
 # For each metric and class id: a grade, or `tie`, or `skipped` where nobody gave one.
 Verdicts = dict[str, dict[str, str]]
 
@@ -63,10 +64,9 @@ def rating_sheet(
     return sheet
 
 
-def tally(sheets: StrPath | Sequence[StrPath]) -> Table:
+def tally(sheets: Sheets) -> Table:
     """How many explanations got each grade from most of their raters, who each filled one sheet."""
-    sheets = [sheets] if isinstance(sheets, str | os.PathLike) else sheets
-    if not sheets:
+    if not (sheets := _listed(sheets)):
         raise KgzslError("There is no sheet to tally. Give one for each rater.")
     rows = []
     for metric, verdicts in read_verdicts(sheets).items():
@@ -80,8 +80,9 @@ def tally(sheets: StrPath | Sequence[StrPath]) -> Table:
     return Table("ratings", rows, draw, {"sheets": len(sheets)}, note)
 
 
-def read_verdicts(sheets: Sequence[StrPath]) -> Verdicts:
+def read_verdicts(sheets: Sheets) -> Verdicts:
     """The majority's verdict on each class that is on any of the sheets."""
+    sheets = _listed(sheets)
     files = Counter(Path(sheet).resolve() for sheet in sheets)
     if repeated := [file for file, count in files.items() if count > 1]:
         raise KgzslError(f"{some(repeated)} would vote twice. Give each sheet once.")
@@ -114,6 +115,10 @@ def majority(grades: Iterable[str | None]) -> str:
         case [(grade, _), *_]:
             return grade
     return "skipped"
+
+
+def _listed(sheets: Sheets) -> Sequence[StrPath]:
+    return [sheets] if isinstance(sheets, str | os.PathLike) else sheets
 
 
 def _grades(sheet: StrPath, records: list[dict[str, str]]) -> dict[tuple[str, str], str | None]:

@@ -12,7 +12,7 @@ from kgzsl._util.paths import StrPath
 from kgzsl.classify.evaluation import Trial
 from kgzsl.classify.scorer import Scorer
 from kgzsl.experiments.plots import bars
-from kgzsl.experiments.table import Share, Table, mean_share
+from kgzsl.experiments.table import Row, Share, Table, mean_share
 from kgzsl.learn.linear import ridge_weights
 from kgzsl.model.linear import LinearModel
 from kgzsl.store import ClassRef, KnowledgeStore, Run
@@ -83,20 +83,22 @@ def faithfulness(
     classes, so it needs no seed.
     """
     trial = Trial(Run(store, run), data, labels, generalized=False)
-    drops = [(c.ref, c.imscs[0], c.terms.mean(dim=0)) for c in _cases(trial, device)]
-    top = [drop[imsc].item() for _, imsc, drop in drops]
-    chance = [drop.abs().mean().item() for *_, drop in drops]
 
     def figures(top: float, chance: float) -> dict[str, float | None]:
         return {"top drop": top, "random drop": chance, "ratio": top / chance if chance else None}
 
-    label = trial.run.store.classes.label
-    rows = [
-        {"class": ref.id, "label": ref.label, "top IMSC": label(trial.run.seen[imsc])}
-        | figures(*pair)
-        for (ref, imsc, _), *pair in zip(drops, top, chance, strict=True)
-    ]
-    summary = {**figures(fmean(top), fmean(chance)), "split": trial.run.split_hash}
+    def row(case: _Case) -> Row:
+        top, drops = case.imscs[0], case.terms.mean(dim=0)
+        return {
+            "class": case.ref.id,
+            "label": case.ref.label,
+            "top IMSC": trial.run.store.classes.label(trial.run.seen[top]),
+            **figures(drops[top].item(), drops.abs().mean().item()),
+        }
+
+    rows = list(map(row, _cases(trial, device)))
+    means = (fmean(row[name] for row in rows) for name in ("top drop", "random drop"))
+    summary = {**figures(*means), "split": trial.run.split_hash}
     draw = bars("Drop in a class's score on its own photos", "label", "top drop", "random drop")
     return Table("faithfulness", rows, draw, summary, _method(trial))
 

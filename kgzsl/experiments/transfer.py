@@ -1,7 +1,7 @@
 """Which transfers work, by their kind and by their attributes: X-ZSL's Sections 5.4.3 and 5.5."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from pyoxigraph import NamedNode
 
@@ -11,7 +11,7 @@ from kgzsl.classify.evaluation import evaluate
 from kgzsl.classify.metrics import hit_share
 from kgzsl.experiments.imscs import transferring_run
 from kgzsl.experiments.plots import bars
-from kgzsl.experiments.ratings import GRADES, METRICS, Verdicts, read_verdicts
+from kgzsl.experiments.ratings import GRADES, METRICS, Sheets, Verdicts, read_verdicts
 from kgzsl.experiments.table import Row, Share, Table, mean_share, share
 from kgzsl.explain.taxonomy import Taxonomy
 from kgzsl.explain.traits import Trait, Traits
@@ -20,7 +20,7 @@ from kgzsl.store.vocab import class_id
 
 _KINDS = ("ancestor", "sibling", "ancestor-sibling", "other")
 _KIND_OF_RELATION = {"ancestor": "ancestor", "descendant": "ancestor", "sibling": "sibling"}
-_GROUPS = ("over 10", "5 to 10", "under 5")
+_GROUPS = {"over 10": 11, "5 to 10": 5, "under 5": 0}  # each with its fewest common attributes
 
 
 def transfer_outcomes(
@@ -28,7 +28,7 @@ def transfer_outcomes(
     data: StrPath,
     *,
     labels: StrPath | None = None,
-    ratings: Sequence[StrPath] = (),
+    ratings: Sheets = (),
     run: str | Run | None = None,
     device: str = "auto",
 ) -> Table:
@@ -58,11 +58,12 @@ def transfer_outcomes(
         for row in rows
         if verdicts.get(row["class"]) in GRADES
     )
-    summary |= {
-        f"{name}, {'good' if good else 'not good'}": share(rated[name, good], rated.total())
-        for name in (summary if ratings else ())
-        for good in (True, False)
-    }
+    if ratings:
+        summary |= {
+            f"{name}, {'good' if good else 'not good'}": share(rated[name, good], rated.total())
+            for name in summary
+            for good in (True, False)
+        }
     draw = bars("Transfer to each unseen class", "label", "hit@1", "hit@2")
     return Table("transfer", rows, draw, {**summary, "split": trained.split_hash})
 
@@ -99,7 +100,7 @@ def attribute_coverage(
     data: StrPath | None = None,
     *,
     labels: StrPath | None = None,
-    ratings: Sequence[StrPath] = (),
+    ratings: Sheets = (),
     run: str | Run | None = None,
     device: str = "auto",
 ) -> Table:
@@ -123,7 +124,8 @@ def attribute_coverage(
     trained.store.classes.lookups.expect(trained.unseen)
     for node in trained.unseen:
         common = len(asserted([node]) & asserted(imsc.ref.node for imsc in trained.imscs(node)))
-        groups[_GROUPS[(common <= 10) + (common < 5)]].append(class_id(node))
+        group = next(name for name, least in _GROUPS.items() if common >= least)
+        groups[group].append(class_id(node))
 
     def row(name: str, members: list[str]) -> Row:
         figures = {"share": share(len(members), len(trained.unseen))}
@@ -144,7 +146,7 @@ def _kind(taxonomy: Taxonomy, run: Run, unseen: NamedNode) -> str:
     return "-".join(sorted(filter(None, kinds))) or "other"
 
 
-def _verdicts(run: Run, sheets: Sequence[StrPath]) -> Verdicts:
+def _verdicts(run: Run, sheets: Sheets) -> Verdicts:
     verdicts = read_verdicts(sheets)
     unseen = set(map(class_id, run.unseen))
     if others := sorted(verdicts[METRICS[0]].keys() - unseen):

@@ -75,7 +75,7 @@ def test_coverage_and_transfer_with_ratings(zoo, photos, tmp_path):
         (1, 1, 1),
         (2, 0.5, 0),
     ]
-    summary = experiments.transfer_outcomes(zoo, photos, ratings=[sheet]).summary
+    summary = experiments.transfer_outcomes(zoo, photos, ratings=sheet).summary
     assert summary["successful, good"] == summary["failed, not good"] == 0.5
     sheet.write_text("class,readability,rationality\nn02374451,M,G\n")
     with pytest.raises(KgzslError, match="not unseen in the run"):
