@@ -16,7 +16,7 @@ from kgzsl.store.keys import name_key
 from kgzsl.store.origins import Place, digest, file_iri, path_in, place_of
 from kgzsl.store.vocab import local_name, mint
 
-_MINTED, _CLASSES = "urn:kgzsl:", f"{mint('class').value}:"
+_MINTED, _CLASSES, _GRAPHS = "urn:kgzsl:", f"{mint('class').value}:", f"{mint('graph').value}:"
 _SAME_SUBJECTS = 0.5  # the share that an edit keeps, and that another file seldom has
 
 
@@ -63,11 +63,8 @@ def earlier_load(
         old |= {name_key(m.words or m.name) for g in file.graphs.values() for m in named.get(g, ())}
         shared = len(old & subjects) / max(min(len(old), len(subjects)), 1)
         signs = [_moved_with_store(store, file, path, disk), not disk.has_other(file.place, path)]
-        return (
-            sum([*signs, shared >= _SAME_SUBJECTS]),
-            _common_end(file.place, place_of(path)),
-            shared,
-        )
+        signs.append(shared >= _SAME_SUBJECTS)
+        return sum(signs), _common_end(file.place, place_of(path)), shared
 
     weight, likeliest = max(((evidence(file), file) for file in files), key=lambda pair: pair[0])
     return likeliest if weight[0] >= 2 else None
@@ -125,12 +122,9 @@ def _common_end(one: Place, other: Place) -> int:
 
 def load_kind(graph: NamedNode) -> str:
     """The sort of load that made a source. A graph that kgzsl did not name is from an RDF file."""
-    start = f"{mint('graph').value}:"
-    return (
-        graph.value.removeprefix(start).partition(":")[0]
-        if graph.value.startswith(start)
-        else "rdf"
-    )
+    if not graph.value.startswith(_GRAPHS):
+        return "rdf"
+    return graph.value.removeprefix(_GRAPHS).partition(":")[0]
 
 
 def _subjects(triples: Iterable[Triple]) -> set[str]:

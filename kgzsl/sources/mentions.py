@@ -43,15 +43,12 @@ class Mention(NamedTuple):
         """The record, and what it adds to its class. As text, the record is nobody's evidence."""
         given = {field: value for field, value in self._asdict().items() if value}
         record = Literal(json.dumps(given, ensure_ascii=False), datatype=RDF.JSON)
-        return [
-            Triple(graph, DCT.references, record),
-            *(new_class(self.node, self.label) if self.label else []),
-            *(
-                [Triple(self.node, SKOS.hiddenLabel, Literal(self.name))]
-                if self.is_spelling
-                else []
-            ),
-        ]
+        triples = [Triple(graph, DCT.references, record)]
+        if self.label:
+            triples += new_class(self.node, self.label)
+        if self.is_spelling:
+            triples.append(Triple(self.node, SKOS.hiddenLabel, Literal(self.name)))
+        return triples
 
 
 def stored_mentions(store: KnowledgeStore) -> dict[NamedNode, list[Mention]]:

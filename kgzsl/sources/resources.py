@@ -80,14 +80,8 @@ def _wordnet_from_nltk(folder: Path) -> None:
 
 def _model_from_conda_forge(folder: Path) -> None:
     create = ["micromamba", "create", "--yes", "--no-deps", "--always-copy", "-p", f"{folder}/env"]
-    _run(
-        folder,
-        *create,
-        "--override-channels",
-        "-c",
-        "conda-forge",
-        f"spacy-model-{SPACY_MODEL}=3.8",
-    )
+    channel = ["--override-channels", "-c", "conda-forge"]
+    _run(folder, *create, *channel, f"spacy-model-{SPACY_MODEL}=3.8")
 
 
 def _model_from_spacy(folder: Path) -> None:

@@ -65,14 +65,13 @@ def load_wordnet(
     roots = [_find(nouns, name) for name in ([root] if isinstance(root, str) else root)]
     below = _closure(nouns, roots, CHILD, INSTANCE)
     kept = _loaded(store, nouns) - below if roots and not replace else set()
-    is_whole = not roots or len(below | kept) == len(nouns)
-    if not is_whole:
-        classes = below | kept
+    classes = below | kept
+    if is_whole := not roots or len(classes) == len(nouns):
+        named = classes = set(track(nouns, "Reading WordNet"))
+    else:
         # The genus, family and parts of a class are named, though they lie outside the root.
         parts = {part for synset in classes for part in nouns.linked(synset, PART)}
         named = _closure(nouns, classes, MEMBER_OF) | parts
-    else:
-        named = classes = set(track(nouns, "Reading WordNet"))
     triples = [triple for synset in named for triple in _describe(nouns, synset)]
     triples += [triple for synset in classes for triple in _place(nouns, synset, classes)]
     described: set[Synset] = set()
@@ -171,16 +170,11 @@ def _find(nouns: NounSynsets, name: str) -> Synset:
     if not synsets:
         close = [known.replace("_", " ") for known in closest(word, nouns.index)]
         raise unknown_class(name, close, "Give a WordNet noun, such as animal.")
-    senses = [
-        Sense(
-            ClassRef(node, next(iter(synset.lemmas))),
-            synset.definition,
-            max(
-                nouns.uses.get(key, 0)
-                for key in synset.lemmas.values()
-                if key.startswith(f"{word}%")
-            ),
-        )
-        for node, synset in synsets.items()
-    ]
+    senses = [_sense(nouns, synset, word) for synset in synsets.values()]
     return synsets[choose(name, name_key(word), senses).node]
+
+
+def _sense(nouns: NounSynsets, synset: Synset, word: str) -> Sense:
+    keys = (key for key in synset.lemmas.values() if key.startswith(f"{word}%"))
+    uses = max(nouns.uses.get(key, 0) for key in keys)
+    return Sense(ClassRef(synset.node, next(iter(synset.lemmas))), synset.definition, uses)

@@ -6,7 +6,7 @@ from typing import Any
 
 from kgzsl.sources.dbpedia.lead import keys
 from kgzsl.sources.lexicon import open_wordnet
-from kgzsl.store.names import name_key
+from kgzsl.store.keys import name_key
 
 Synset = Any
 

@@ -8,7 +8,7 @@ from pyoxigraph import NamedNode
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
 from kgzsl._util.tables import read_records, read_rows
-from kgzsl.sources.dbpedia.profiles import Catalogue
+from kgzsl.sources.dbpedia.profiles import StoreClasses
 from kgzsl.sources.dbpedia.titles import node_of
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.names import UnknownClassError
@@ -25,11 +25,11 @@ _ARTICLE_ADDRESS = re.compile(
 
 
 def read_corrections(
-    store: KnowledgeStore, catalogue: Catalogue, path: StrPath | None
+    store: KnowledgeStore, local: StoreClasses, path: StrPath | None
 ) -> tuple[Corrections, list[str]]:
     """The store's corrections, updated by a file's, and the file's ids that the store lacks."""
     corrections: Corrections = {
-        catalogue.representative(row["class"]): row["entity"]
+        local.representative(row["class"]): row["entity"]
         for row in store.select("dbpedia/corrections")
     }
     rows = _rows(path) if path else []
@@ -37,7 +37,7 @@ def read_corrections(
     absent = []
     for name, text in rows:
         try:
-            node = catalogue.representative(store.find(name).node)
+            node = local.representative(store.find(name).node)
         except UnknownClassError:
             if not wordnet_node(name) and ":" not in name:
                 raise

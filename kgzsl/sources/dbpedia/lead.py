@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from kgzsl.store.names import name_key, spellings
+from kgzsl.store.keys import name_key
+from kgzsl.store.names import spellings
 
 _OPENING_LENGTH = 600
 _VERB = re.compile(r"\b(?:is|are|was|were)\b")

@@ -1,12 +1,12 @@
 """Links from classes to entities: choosing among rivals, and their RDF."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
 from pyoxigraph import Literal, NamedNode, Triple
 
+from kgzsl._util.traversal import grouped
 from kgzsl.store.vocab import KG, OWL, RDF, mint
 
 USER = "user"  # what verifies a link that the user gave
@@ -62,9 +62,7 @@ def one_to_one(proposals: Iterable[Link]) -> list[Link]:
     best: dict[NamedNode, Link] = {}
     for link in sorted(proposals, key=lambda p: (-p.naming, -p.confidence, str(p.entity))):
         best.setdefault(link.node, link)
-    claims = defaultdict(list)
-    for link in best.values():
-        claims[link.entity].append(link)
+    claims = grouped((link.entity, link) for link in best.values())
     return [first for first, *rest in claims.values() if all(_beats(first, b) for b in rest)]
 
 

@@ -1,6 +1,5 @@
 """Link the store's classes to DBpedia, and save the links and excerpts as one source."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from urllib.parse import urlsplit
@@ -10,6 +9,7 @@ from pyoxigraph import NamedNode
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import track
+from kgzsl._util.traversal import grouped
 from kgzsl.sources.dbpedia.candidates import propose
 from kgzsl.sources.dbpedia.corrections import Corrections, read_corrections
 from kgzsl.sources.dbpedia.earlier import EarlierLoad
@@ -18,7 +18,7 @@ from kgzsl.sources.dbpedia.entities import Entities, Entity
 from kgzsl.sources.dbpedia.excerpt import excerpt
 from kgzsl.sources.dbpedia.links import Link, one_to_one
 from kgzsl.sources.dbpedia.lookup import Lookup
-from kgzsl.sources.dbpedia.profiles import Catalogue
+from kgzsl.sources.dbpedia.profiles import StoreClasses
 from kgzsl.sources.dbpedia.session import Session
 from kgzsl.sources.dbpedia.titles import title_of
 from kgzsl.sources.source import Source, save
@@ -50,11 +50,11 @@ def load_dbpedia(
     lookup = lookup_for(remote.url, lookup)
     search = Lookup(lookup, session) if lookup else None
     view = store.snapshot()
-    catalogue = Catalogue(view, ignored={_GRAPH})
-    classes = _classes(view, catalogue, [root] if isinstance(root, str) else root)
-    corrections, absent = read_corrections(view, catalogue, links)
-    stated = {node: own for node in classes if (own := catalogue.stated_entities(node))}
-    others = set(catalogue.classes([])).difference(classes)
+    local = StoreClasses(view, ignored={_GRAPH})
+    classes = _classes(view, local, [root] if isinstance(root, str) else root)
+    corrections, absent = read_corrections(view, local, links)
+    stated = {node: own for node in classes if (own := local.stated_entities(node))}
+    others = set(local.classes([])).difference(classes)
     earlier = EarlierLoad(view, _GRAPH)
 
     entities = Entities(remote)
@@ -63,13 +63,13 @@ def load_dbpedia(
     given = _given_links(corrections, entities)
     taken = {link.entity for link in given}
     left = [node for node in classes if node not in corrections and node not in stated]
-    profiles = [catalogue.profile(node) for node in track(left, "Reading classes")]
+    profiles = [local.profile(node) for node in track(left, "Reading classes")]
     proposals = propose(profiles, remote, entities, search)
 
     proposed = {link.node for link in proposals}
     unanswered = {p.node for p in profiles if search and p.names[0] in search.unanswered}
     unasked = (others | unanswered) - proposed - corrections.keys()
-    rivals = [*proposals, *_earlier_links(earlier, catalogue, unasked)]
+    rivals = [*proposals, *_earlier_links(earlier, local, unasked)]
     automatic = [link for link in one_to_one(rivals) if link.entity not in taken]
     found = [link for link in automatic if link.node in proposed]
     kept = [link for link in automatic if link.node not in proposed]
@@ -86,7 +86,7 @@ def load_dbpedia(
         )
     described = _with_leads(linked, search, earlier) if search else linked
     unchanged = {link.entity for link in kept if link.entity}
-    unchanged.update(*map(catalogue.stated_entities, others))
+    unchanged.update(*map(local.stated_entities, others))
     triples = excerpt(described, remote, unchanged, earlier)
     triples.update(*(link.triples() for link in [*given, *automatic]))
     save(store, Source("dbpedia", _GRAPH, triples, [NamedNode(remote.url)]))
@@ -97,11 +97,11 @@ def load_dbpedia(
     dropped = sorted(
         title_of(link.entity)
         for link in earlier.links
-        if link.entity and (catalogue.representative(link.node), link.entity) not in held
+        if link.entity and (local.representative(link.node), link.entity) not in held
     )
     outage = search.notice if search else ""
     unknown = [title_of(n) for n in trusted if not (entities[n].facts and entities[n].is_topic)]
-    notes = {
+    notes = {  # each with what makes it apply
         f"{len(found):,} of {len(left):,} classes linked automatically": left,
         f"{contested:,} left unlinked, as another class has a claim to the entity": contested,
         f"{len(kept):,} kept from an earlier load": kept,
@@ -130,8 +130,8 @@ def lookup_for(endpoint: str, lookup: str | None) -> str | None:
     return None if lookup.lower() in ("", "none") else lookup
 
 
-def _classes(store: KnowledgeStore, catalogue: Catalogue, roots: Sequence[str]) -> list[NamedNode]:
-    classes = catalogue.classes([store.find(name).node for name in roots])
+def _classes(store: KnowledgeStore, local: StoreClasses, roots: Sequence[str]) -> list[NamedNode]:
+    classes = local.classes([store.find(name).node for name in roots])
     if not classes:
         raise KgzslError("The store has no classes to link. Load WordNet or a taxonomy first.")
     if len(classes) > MAX_CLASSES:
@@ -142,8 +142,8 @@ def _classes(store: KnowledgeStore, catalogue: Catalogue, roots: Sequence[str]) 
     return classes
 
 
-def _earlier_links(earlier: EarlierLoad, catalogue: Catalogue, nodes: set[NamedNode]) -> list[Link]:
-    links = (replace(link, node=catalogue.representative(link.node)) for link in earlier.links)
+def _earlier_links(earlier: EarlierLoad, local: StoreClasses, nodes: set[NamedNode]) -> list[Link]:
+    links = (replace(link, node=local.representative(link.node)) for link in earlier.links)
     return [link for link in links if link.node in nodes]
 
 
@@ -159,10 +159,7 @@ def _with_leads(linked: Collection[Entity], lookup: Lookup, earlier: EarlierLoad
 
 def _given_links(corrections: Corrections, entities: Entities) -> list[Link]:
     links = [Link(node, entity and entities[entity].node) for node, entity in corrections.items()]
-    claims = defaultdict(list)
-    for link in links:
-        claims[link.entity].append(class_id(link.node))
-    for entity, classes in claims.items():
+    for entity, classes in grouped((link.entity, class_id(link.node)) for link in links).items():
         if entity and len(classes) > 1:
             raise KgzslError(
                 f"Your links give {title_of(entity)} to {some(sorted(classes))}, which would make "

@@ -26,7 +26,7 @@ class Profile:
     lineage: set[str]  # the keys of all these names, and of the vague ancestors' too
 
 
-class Catalogue:
+class StoreClasses:
     """The store's classes. Those that a source other than `ignored` declares the same are one."""
 
     def __init__(self, store: KnowledgeStore, ignored: Container[NamedNode]) -> None:

@@ -18,7 +18,7 @@ from kgzsl.sources.dbpedia.lead import keys, phrase_keys
 from kgzsl.sources.dbpedia.links import Link, Naming, claim
 from kgzsl.sources.dbpedia.profiles import Profile
 from kgzsl.sources.dbpedia.titles import unqualified
-from kgzsl.store.names import name_key
+from kgzsl.store.keys import name_key
 
 THRESHOLD = 0.6  # no common name reaches this alone
 _CEILING = 0.999  # 1 is for users' own links

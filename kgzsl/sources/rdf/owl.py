@@ -16,6 +16,7 @@ import pyoxigraph as ox
 from pyoxigraph import BlankNode, NamedNode, Triple
 
 from kgzsl._util.errors import KgzslError
+from kgzsl._util.traversal import grouped
 from kgzsl.sources.statements import LABELS, having
 from kgzsl.store.classes import best_text
 from kgzsl.store.vocab import OWL, PREFIXES, RDF, RDFS, local_name, mint
@@ -55,9 +56,7 @@ def entailed(name: str, triples: Collection[Triple]) -> tuple[set[Triple], int]:
     stated = list(_expressions(triples))
     if not stated:
         return set(), 0
-    labels = defaultdict(list)
-    for subject, _, value in having(triples, LABELS):
-        labels[subject.value].append(value)
+    labels = grouped((subject.value, text) for subject, _, text in having(triples, LABELS))
     names = {iri: best_text(texts) or "" for iri, texts in labels.items()}
     # Each expression hangs from a class of its own, so cycles and punning cannot upset owlready2.
     probes = [(mint("expression", str(i)), *statement) for i, statement in enumerate(stated)]
