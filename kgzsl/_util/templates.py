@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,6 @@ from jinja2 import (
     FileSystemBytecodeCache,
     FileSystemLoader,
     StrictUndefined,
-    Template,
     TemplateError,
     select_autoescape,
 )
@@ -39,16 +39,14 @@ class TemplateFolder:
             auto_reload=False,
             bytecode_cache=None if folder else _bytecode_cache(),
         )
-        self._compiled: dict[str, Template] = {}
+        # Jinja's own is a ChainMap, which is slow to copy and search for each sentence.
+        shared = self._environment.globals
+        self._environment.make_globals = lambda d: {**shared, **(d or {})}  # type: ignore[method-assign]
+        self._template = cache(self._environment.get_template)
 
     def render(self, name: str, **slots: Any) -> str:
         with template_errors(name):
-            return (self._compiled.get(name) or self._compile(name)).render(slots).strip()
-
-    def _compile(self, name: str) -> Template:
-        template = self._environment.get_template(f"{name}.jinja")
-        template.globals = dict(template.globals)  # a ChainMap, copied for each sentence, is slow
-        return self._compiled.setdefault(name, template)
+            return self._template(f"{name}.jinja").render(slots).strip()
 
     def source(self, name: str) -> str:
         return self._loader.get_source(self._environment, f"{name}.jinja")[0]

@@ -82,6 +82,8 @@ class Explainer:
         self.guide = FieldGuide(self.visible, self.nouns, templates)
         self.patterns = Patterns(store)
         self._names = cache(store.classes.names)
+        self._words = cache(lambda label: set(re.findall(r"\w{3,}", label.lower())))
+        self._asserted = cache(self._attributes)
 
     def explain(
         self, ref: ClassRef, imscs: list[Imsc], run: Run, named: Named | None = None
@@ -130,8 +132,8 @@ class Explainer:
         nouns: Named,
     ) -> Iterator[Sentence]:
         """The papers' part: the seen classes that a class draws on, and what they share with it."""
-        shared = {imsc: self._shared_words(unseen, imsc.ref) for imsc in imscs if run}
-        namesakes = [imsc for imsc, words in shared.items() if words]
+        shared = [self._shared_words(unseen, imsc.ref) if run else set() for imsc in imscs]
+        namesakes = [imsc for imsc, words in zip(imscs, shared, strict=True) if words]
         if kin := [imsc for imsc in imscs if imsc not in namesakes]:
             findings = self._findings(
                 unseen, [imsc.ref for imsc in kin], " ".join(t.text for t in marks)
@@ -143,15 +145,14 @@ class Explainer:
                 "namesake",
                 unseen=nouns[unseen],
                 seen=[nouns[imsc.ref] for imsc in namesakes],
-                words=sorted(set().union(*shared.values())),
+                words=sorted(set().union(*shared)),
                 is_afterthought=bool(kin),
             )
             yield Sentence("lead", text, cite(*(imsc.triples for imsc in namesakes)))
 
     def _shared_words(self, unseen: ClassRef, seen: ClassRef) -> set[str]:
         """The words in both names, if the classes are far apart in the hierarchy."""
-        ours, theirs = (set(re.findall(r"\w{3,}", ref.label.lower())) for ref in (unseen, seen))
-        shared = ours & theirs
+        shared = self._words(unseen.label) & self._words(seen.label)
         return shared if shared and self.taxonomy.are_distant(unseen.node, seen.node) else set()
 
     def _prompted(self, ref: ClassRef, run: Run, nouns: Named) -> Sentence:
@@ -174,7 +175,7 @@ class Explainer:
         text = self.templates.sentence("decisive", unseen=nouns[unseen], traits=list(named))
         return [Sentence("attribute", text, cite(*named.values()))]
 
-    def _asserted(self, ref: ClassRef) -> set[str]:
+    def _attributes(self, ref: ClassRef) -> set[str]:
         held = self.traits.own(ref.node).items()
         return {trait.label for trait, how in held if how.asserted and not how.implied}
 

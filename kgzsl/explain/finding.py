@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from pyoxigraph import Triple
@@ -23,4 +24,4 @@ class Finding:
 
 def cite(*paths: Iterable[Triple]) -> tuple[Triple, ...]:
     """The triples of all paths, each once."""
-    return tuple(dict.fromkeys(triple for path in paths for triple in path))
+    return tuple(dict.fromkeys(chain(*paths)))

@@ -23,6 +23,7 @@ class FieldGuide:
         self._nouns = nouns
         self._word = templates.sentence
         self._own = cache(lambda node: _telling(visible.own(node)))
+        self._known_by = cache(lambda node: self._own(node) or _telling(visible.of(node)))
         self._looks = cache(self._word_looks)  # a look-alike's sentence serves many classes
 
     def marks(self, ref: ClassRef, others: Iterable[ClassRef] = ()) -> list[VisibleTrait]:
@@ -30,7 +31,7 @@ class FieldGuide:
 
         Those that `others` are said to have too come last.
         """
-        traits = self._own(ref.node) or _telling(self._visible.of(ref.node))
+        traits = self._known_by(ref.node)
         if len(traits) < 2:
             return traits
         traits = [trait for trait in traits if trait.owner == traits[0].owner]
@@ -98,9 +99,9 @@ class FieldGuide:
     ) -> Sentence:
         is_inherited = traits and traits[0].owner.iri != noun.iri
         parent = self._nouns.of(traits[0].owner) if is_inherited else None
-        text = self._word(
-            "looks", unseen=noun, traits=traits, parent=parent, is_look_alike=kind != "looks"
-        )
+        is_sought = any(t.kind in ("scene", "other") and not t.is_adjective for t in traits)
+        slots = {"is_look_alike": kind != "looks", "is_sought": is_sought}
+        text = self._word("looks", unseen=noun, traits=traits, parent=parent, **slots)
         return Sentence(kind if traits else "caveat", text, cite(*(t.triples for t in traits)))
 
 

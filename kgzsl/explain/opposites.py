@@ -34,13 +34,15 @@ def aspects(text: str) -> Aspects:
     return found
 
 
-def are_opposed(ours: Sequence[Aspects], theirs: Sequence[Aspects]) -> Iterator[tuple[int, int]]:
+def are_opposed(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[int, int]]:
     """The places of two classes' traits that tell of one aspect, of which they share no value."""
+    if not (ours and theirs):
+        return
     first: dict[Aspect, dict[int, int]] = defaultdict(dict)
     said: dict[tuple[Aspect, int], set[str]] = defaultdict(set)
-    for side, traits in enumerate([ours, theirs] if ours and theirs else []):
+    for side, traits in enumerate([ours, theirs]):
         for place, trait in enumerate(traits):
-            for aspect, held in trait.items():
+            for aspect, held in aspects(trait).items():
                 first[aspect].setdefault(side, place)
                 said[aspect, side] |= held
     yield from dict.fromkeys(

@@ -43,7 +43,8 @@ def trait_findings(
     One is of inherited attributes that were not `named` as its looks, and one of keywords that
     add to what is `said`.
     """
-    shared = _without_redundant(list(shared_traits(traits, unseen, seen)))
+    if not (shared := _without_redundant(list(shared_traits(traits, unseen, seen)))):
+        return []
     attributes = [each for each in shared if each.trait.verb]
     sentences = _sentences([each for each in attributes if not each.ancestor], sizes=(6, 3))
     if sum(map(len, sentences)) < _ENOUGH:

@@ -19,6 +19,7 @@ class Taxonomy:
     def __init__(self, store: KnowledgeStore) -> None:
         self._classes = store.classes
         memberships = cache(partial(store.classes.links, "explain/groups"))
+        self._taxon = cache(self._ranked_name)
         self._groups = cache(partial(shortest_paths, links=memberships))
 
     def relation(self, unseen: NamedNode, seen: NamedNode) -> tuple[str, NamedNode] | None:
@@ -33,7 +34,7 @@ class Taxonomy:
             return None
         shared.sort(key=lambda node: len(ours[node]) + len(theirs[node]))
         # With several parents, a short cut can reach a class that is above another shared one.
-        above = {parent for node in shared for parent in self._classes.parents(node)}
+        above = set().union(*map(self._classes.parents, shared))
         nearest = next((node for node in shared if node not in above), shared[0])
         return "sibling" if len(ours[nearest]) == len(theirs[nearest]) == 1 else "cousin", nearest
 
@@ -72,7 +73,7 @@ class Taxonomy:
                 return name, cite(path, *(paths[group] for paths in others))
         return None, ()
 
-    def _taxon(self, group: NamedNode) -> str | None:
+    def _ranked_name(self, group: NamedNode) -> str | None:
         """WordNet gives a group's rank in one of its names."""
         label, *synonyms = self._classes.names(group)
         ranked = [name for name in (label, *synonyms) if name.partition(" ")[0] in _RANKS]

@@ -36,7 +36,7 @@ class Trait:
     def __hash__(self) -> int:
         return hash(self.meaning)
 
-    @property
+    @cached_property
     def entails(self) -> frozenset[NamedNode]:
         """The meanings that hold of whoever has this trait."""
         return self.implies | {self.meaning}
@@ -62,6 +62,7 @@ class Traits:
         self.denied = cache(self._denied)
         self.own = cache(self._own)
         self.usable = cache(self._without_vague)
+        self._heritable = cache(self._passed_on)
         self.held = cache(self._held)
         self.share = cache(self._share)
 
@@ -104,11 +105,11 @@ class Traits:
 
     def _own(self, node: NamedNode) -> dict[Trait, Holding]:
         """What the store says of a class and does not deny, and what that implies."""
-        owner = self._store.classes.ref(node)
+        owner, denied = self._store.classes.ref(node), self.denied(node)
         found: dict[Trait, Holding] = {}
         for triple, path in self.stated(node):
             trait = self.trait(triple.object)
-            if self.denied(node).isdisjoint(trait.entails):
+            if denied.isdisjoint(trait.entails):
                 holding = Holding(owner, (*path, triple), triple.predicate == KG.hasAttribute)
                 found.setdefault(trait, holding)
         for trait, holding in list(found.items()):
@@ -127,19 +128,23 @@ class Traits:
         """A class's own traits, and near ancestors' that nothing as near overrules or denies."""
         found = dict(self.usable(node))
         ancestors = self._store.classes.ancestors(node)
-        for ancestor, path in ancestors.items():
-            if not 0 < len(path) <= _INHERITED_STEPS:
+        near = {one: path for one, path in ancestors.items() if len(path) <= _INHERITED_STEPS}
+        for ancestor, path in near.items():
+            if not path or not (heritable := self._heritable(ancestor)):
                 continue
             nearer = {trait.meaning for trait in found}.union(
-                *(self.denied(other) for other, way in ancestors.items() if len(way) <= len(path))
+                *(self.denied(other) for other, way in near.items() if len(way) <= len(path))
             )
-            for trait, holding in self.usable(ancestor).items():
+            for trait, holding in heritable.items():
                 # Its own "short tail" keeps a class from inheriting "long tail": both imply "tail".
-                if _is_heritable(trait, holding) and not nearer & trait.entails:
+                if nearer.isdisjoint(trait.entails):
                     found[trait] = holding._replace(
                         triples=(*path, *holding.triples), steps=len(path)
                     )
         return found
+
+    def _passed_on(self, node: NamedNode) -> dict[Trait, Holding]:
+        return {trait: how for trait, how in self.usable(node).items() if _is_heritable(trait, how)}
 
     def _share(self, trait: Trait) -> float:
         """About what share of all classes is said to have a trait."""

@@ -75,7 +75,7 @@ class VisibleTraits:
         found += [
             Difference(None, t, t.triples + c) for t in theirs if (c := self._denial(node, t))
         ]
-        for one, two in are_opposed(*([aspects(t.text) for t in side] for side in (ours, theirs))):
+        for one, two in are_opposed([t.text for t in ours], [t.text for t in theirs]):
             found.append(
                 Difference(ours[one], theirs[two], ours[one].triples + theirs[two].triples)
             )

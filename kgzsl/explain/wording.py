@@ -14,9 +14,12 @@ from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
 from kgzsl._util.templates import TemplateFolder
 from kgzsl._util.traversal import grouped
+from kgzsl.explain.nouns import Noun
 from kgzsl.explain.traits import Trait
 from kgzsl.explain.visible import VisibleTrait
 from kgzsl.store.vocab import PREFIXES, mint
+
+_NESTED = re.compile(",| and ")
 
 
 class Templates(TemplateFolder):
@@ -28,6 +31,7 @@ class Templates(TemplateFolder):
             wrap=wrap,
             listing=listing,
             looks=looks,
+            names=names,
             noting=noting,
             predicates=predicates,
             vary=vary,
@@ -71,8 +75,13 @@ def listing(items: Iterable[str]) -> str:
     *others, last = items
     if not others:
         return last
-    nested = any(" and " in item or "," in item for item in (*others, last))
+    nested = _NESTED.search("|".join([*others, last]))
     return f"{', '.join(others)}{',' if nested else ''} and {last}"
+
+
+def names(nouns: Iterable[Noun]) -> str:
+    """As "the lion and the tiger"."""
+    return listing([noun.the for noun in nouns])
 
 
 def noting(name: str, note: str) -> str:
