@@ -155,7 +155,7 @@ def checklist(path, share):
 
 def long_literals(path, share):
     """Turtle in which each class has a note of 100 kB, as the outline of a country would be."""
-    from kgzsl.sources.parsing import MAX_UNPACKED
+    from kgzsl.sources.rdf.parsing import MAX_UNPACKED
 
     note = np.random.default_rng(0).bytes(50_000).hex()
     classes = (
@@ -168,7 +168,7 @@ def long_literals(path, share):
 
 def held_whole(path, share):
     """A tree of classes in OWL/XML, or in JSON-LD whose context comes last."""
-    from kgzsl.sources.parsing import MAX_HELD
+    from kgzsl.sources.rdf.parsing import MAX_HELD
 
     if path.endswith(".owx"):
         head = f'<Ontology xmlns="{PREFIXES["owl"]}" ontologyIRI="urn:a">'
