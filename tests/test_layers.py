@@ -1,6 +1,7 @@
 """Imports run the way that docs/architecture.md says, however they are written."""
 
 import ast
+import re
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -20,6 +21,8 @@ def imported_names(source, package):
     nodes = list(ast.walk(ast.parse(source)))
     aliases = [alias for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     roots = {"kgzsl", *(alias.asname for alias in aliases if alias.name == "kgzsl")}
+    taken = [alias for node in nodes if isinstance(node, ast.ImportFrom) for alias in node.names]
+    importers = (*IMPORTERS, *(a.asname for a in taken if a.asname and a.name in IMPORTERS))
     yield from (alias.name for alias in aliases)
     for node in nodes:
         match node:
@@ -28,9 +31,31 @@ def imported_names(source, package):
                 yield from (f"{start}.{alias.name}" for alias in names)
             case ast.Attribute(ast.Name(root), name) if root in roots:
                 yield f"kgzsl.{name}"
-            case ast.Call(call, [name, *_]) if ast.unparse(call).endswith(IMPORTERS):
-                is_given = isinstance(name, ast.Constant)
-                yield resolve_name(name.value, package) if is_given else COMPUTED
+            case ast.Call(ast.Name("getattr"), [ast.Name(root), name, *_]) if root in roots:
+                yield f"kgzsl.{name.value}" if isinstance(name, ast.Constant) else COMPUTED
+            case ast.Call(call) if ast.unparse(call).endswith(importers):
+                yield from called_for(node, package)
+            case ast.Constant(str(text)) if re.fullmatch(r"kgzsl\.[\w.:]+", text):
+                yield from filter(is_in_a_layer, [text.partition(":")[0]])
+
+
+def called_for(call, package):
+    """The names in a call of `import_module` or `__import__`, however it gives its arguments."""
+    values = [*call.args, *(keyword.value for keyword in call.keywords)]
+    match values:
+        case [ast.Constant(name), ast.Constant(str(start))]:
+            yield resolve_name(name, start)
+        case [ast.Constant(name), *_, ast.List(members)]:
+            yield from (f"{name}.{ast.literal_eval(member)}" for member in members)
+        case [ast.Constant(name), *_]:
+            yield resolve_name(name, package)
+        case _:
+            yield COMPUTED
+
+
+def is_in_a_layer(name):
+    """A string such as "kgzsl.ttl" names a file."""
+    return name.split(".")[1] in LAYERS.split()
 
 
 def layers_used(source, package):
@@ -57,7 +82,15 @@ def layers_used(source, package):
         "def later():\n import kgzsl.learn",
         "importlib.import_module('kgzsl.learn')",
         "import_module('..learn', __package__)",
+        "import_module('.learn', 'kgzsl')",
+        "import_module(name='.learn', package='kgzsl')",
+        "from importlib import import_module as load; load('..learn', __package__)",
         "__import__('kgzsl.learn')",
+        "__import__('kgzsl', fromlist=['learn'])",
+        "getattr(kgzsl, 'train')",
+        "sys.modules['kgzsl.learn']",
+        "pkgutil.resolve_name('kgzsl.learn:train')",
+        "subprocess.run([sys.executable, '-m', 'kgzsl.learn.task'])",
     ],
 )
 def test_every_form_of_import_is_seen(source):
@@ -74,4 +107,5 @@ def test_imports_run_one_way():
             allowed.remove("explain")
         used = layers_used(file.read_text(), ".".join(["kgzsl", *path.parent.parts]))
         faults |= {(path.as_posix(), layer) for layer in used if layer not in allowed}
-    assert faults == {("learn/registry.py", COMPUTED)}  # which imports all of learn/methods
+    # One imports all of learn/methods, and the other picks a `load_` function by its source.
+    assert faults == {("learn/registry.py", COMPUTED), ("experiments/bench.py", COMPUTED)}
