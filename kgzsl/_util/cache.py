@@ -1,10 +1,11 @@
 """A per-user cache of what models compute from texts, so that each text is processed once."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 
 from kgzsl._util.batching import batched
+from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import cache_dir
 
 _SAVED_TOGETHER = 1024  # results, which is the most work that an interruption loses
@@ -18,8 +19,7 @@ def cached(
 
     `job` must name all else that the result depends on, such as the model and its version.
     """
-    with closing(sqlite3.connect(cache_dir() / "texts.sqlite", timeout=60)) as db:
-        db.execute(_SCHEMA)
+    with _database() as db:
         lookup = "SELECT text, result FROM results WHERE job = ? AND text = ?"
         results = dict(row for text in texts for row in db.execute(lookup, (job, text)))
         if new := [text for text in dict.fromkeys(texts) if text not in results]:
@@ -29,3 +29,17 @@ def cached(
                     rows = ((job, text, result) for text, result in batch)
                     db.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", rows)
     return [results[text] for text in texts]
+
+
+@contextmanager
+def _database() -> Iterator[sqlite3.Connection]:
+    path = cache_dir() / "texts.sqlite"
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as db:
+            db.execute(_SCHEMA)
+            yield db
+    except sqlite3.Error as error:
+        raise KgzslError(
+            f"Cannot use the cache {path}: {error}. "
+            "Delete it, or set KGZSL_CACHE to a folder that can be written and has room."
+        ) from error
