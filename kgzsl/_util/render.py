@@ -37,8 +37,8 @@ def csv_text(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
 def csv_lines(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
     """CSV in which text that a spreadsheet would run as a formula starts with an apostrophe."""
     for row in chain([columns], rows):
-        csv.writer(line := io.StringIO(), lineterminator="\n").writerow(map(_as_text, row))
-        yield line.getvalue().removesuffix("\n")
+        csv.writer(line := io.StringIO()).writerow(map(_as_text, row))
+        yield line.getvalue().removesuffix("\r\n")
 
 
 def unknown_format(format: str, choices: str) -> KgzslError:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +26,7 @@ _CONVERTERS: dict[ox.NamedNode, Any] = {
     XSD.float: float,
     XSD.boolean: lambda text: text in ("true", "1"),
 }
+_NAMESPACE = re.compile("|".join(f"(?P<{name}>{re.escape(iri)})" for name, iri in PREFIXES.items()))
 
 
 class QueryResult:
@@ -128,10 +130,8 @@ def rdflib_graph(triples: Iterable[ox.Triple]) -> rdflib.Graph:
 
 
 def _short(term: Term | None) -> str:
-    if isinstance(term, ox.NamedNode):
-        for prefix, base in PREFIXES.items():
-            if term.value.startswith(base):
-                return f"{prefix}:{term.value.removeprefix(base)}"
+    if isinstance(term, ox.NamedNode) and (base := _NAMESPACE.match(term.value)):
+        return f"{base.lastgroup}:{base.string[base.end() :]}"
     return term.value if isinstance(term, ox.NamedNode | ox.Literal) else str(term or "")
 
 

@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 import signal
@@ -111,3 +112,8 @@ def test_ctrl_c_stops_an_endless_query(cats_master):
         assert process.wait(30) == -signal.SIGINT
     finally:
         process.kill()
+
+
+def test_a_carriage_return_stays_in_its_csv_cell(cats_master):
+    text = cats_master.query(r'SELECT ("a\r=1+1" AS ?text) {}').render("csv")
+    assert list(csv.reader(io.StringIO(text, newline=""))) == [["text"], ["a\r=1+1"]]
