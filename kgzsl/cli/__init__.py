@@ -8,10 +8,9 @@ from kgzsl.cli import (  # noqa: F401
     explain,
     listing,
     models,
-    report,
-    serve,
     sources,
     store,
+    web,
 )
 from kgzsl.cli.app import main
 

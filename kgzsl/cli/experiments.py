@@ -1,7 +1,5 @@
 """Commands for splits, analyses and comparisons."""
 
-from collections.abc import Callable
-from functools import reduce
 from importlib import import_module
 from typing import Any
 
@@ -10,7 +8,8 @@ import click
 from kgzsl import defaults
 from kgzsl.cli.app import main
 from kgzsl.cli.options import (
-    Command,
+    Decorator,
+    all_of,
     device_option,
     format_option,
     labels_option,
@@ -20,12 +19,6 @@ from kgzsl.cli.options import (
 )
 from kgzsl.store import KnowledgeStore
 from kgzsl.store.splits import read_split
-
-Decorator = Callable[[Command], Command]
-
-
-def _all_of(*decorators: Decorator) -> Decorator:
-    return lambda command: reduce(lambda c, decorate: decorate(c), reversed(decorators), command)
 
 
 def _api() -> Any:
@@ -38,17 +31,17 @@ def _show(table: Any, format: str, plot: str | None) -> None:
         table.plot(plot)
 
 
-_output = _all_of(
+_output = all_of(
     format_option("table", "markdown", "csv", "json"),
     click.option("--plot", metavar="FILE_OR_DIR", help="Also draw it, as PNG, SVG or PDF."),
 )
-_photos = _all_of(click.argument("data", metavar="DIR_OR_FEATURES"), labels_option, device_option)
+_photos = all_of(click.argument("data", metavar="DIR_OR_FEATURES"), labels_option, device_option)
 _ratings = click.option("--ratings", metavar="SHEET", multiple=True, help="A filled rating sheet.")
-_classes = _all_of(
+_classes = all_of(
     click.argument("classes", metavar="[CLASS]...", nargs=-1),
     click.option("--seed", default=0, help="For the random choice of classes."),
 )
-_derivation = _all_of(
+_derivation = all_of(
     click.option("--seen", metavar="FILE", help="One class a line. [default: the backbone's]"),
     click.option("--among", metavar="FILE", help="Only these classes can be unseen."),
     click.option("--backbone", default=defaults.PAPERS_BACKBONE, help="Its classes are seen."),
@@ -106,7 +99,7 @@ def _analysis(name: str, function: str, help: str, *options: Decorator) -> None:
     """Add a command that shows what a function of `kgzsl.experiments` returns."""
 
     @analyze.command(name, help=help)
-    @_all_of(*options, _output, run_option, with_store)
+    @all_of(*options, _output, run_option, with_store)
     def command(store: KnowledgeStore, format: str, plot: str | None, **arguments: Any) -> None:
         _show(getattr(_api(), function)(store, **arguments), format, plot)
 
@@ -172,7 +165,7 @@ def tally(sheets: tuple[str, ...], format: str, plot: str | None) -> None:
 @click.option("--unseen", metavar="FILE", help="One class a line.")
 @labels_option
 @click.option("--generalized", is_flag=True, help="Measure the generalized figures as well.")
-@_all_of(_output, device_option, with_store)
+@all_of(_output, device_option, with_store)
 def compare(
     store: KnowledgeStore,
     sources: tuple[str, ...],

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import reduce, wraps
 from typing import Any
 
 import click
@@ -10,6 +10,7 @@ from kgzsl import defaults
 from kgzsl.store import KnowledgeStore
 
 Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
 
 
 def with_store(command: Command) -> Command:
@@ -27,32 +28,16 @@ def with_store(command: Command) -> Command:
     return wrapper
 
 
-def format_option(*formats: str) -> Callable[[Command], Command]:
+def format_option(*formats: str) -> Decorator:
     """Add `--format`, with the first of `formats` as its default."""
     return click.option(
         "--format", type=click.Choice(formats), default=formats[0], show_default=True
     )
 
 
-def candidate_options(command: Command) -> Command:
-    """Add the options that choose a `Classifier`'s candidates, and its confidence."""
-    options = [
-        click.option(
-            "--classes",
-            metavar="A,B|FILE",
-            help="The candidates. Each stands for its descendants too. [default: all of the run's]",
-        ),
-        click.option("--under", metavar="CLASS", multiple=True, help="All classes under this one."),
-        click.option("--query", metavar="SPARQL|FILE", help="The classes that it selects."),
-        click.option(
-            "--confidence",
-            type=float,
-            help=f"The probability that an answer must reach. [default: {defaults.CONFIDENCE}]",
-        ),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+def all_of(*decorators: Decorator) -> Decorator:
+    """As the decorators would be, written one below the other."""
+    return lambda command: reduce(lambda c, decorate: decorate(c), reversed(decorators), command)
 
 
 def assignments(
@@ -65,7 +50,7 @@ def assignments(
     return {name.strip("? ").replace("-", "_"): value for name, value in pairs}
 
 
-def settings_option(help: str) -> Callable[[Command], Command]:
+def settings_option(help: str) -> Decorator:
     return click.option(
         "--set", "settings", metavar="NAME=VALUE", multiple=True, callback=assignments, help=help
     )
@@ -80,4 +65,18 @@ labels_option = click.option(
 )
 templates_option = click.option(
     "--templates", metavar="DIR", help="Your own templates, which replace kgzsl's."
+)
+candidate_options = all_of(
+    click.option(
+        "--classes",
+        metavar="A,B|FILE",
+        help="The candidates. Each stands for its descendants too. [default: all of the run's]",
+    ),
+    click.option("--under", metavar="CLASS", multiple=True, help="All classes under this one."),
+    click.option("--query", metavar="SPARQL|FILE", help="The classes that it selects."),
+    click.option(
+        "--confidence",
+        type=float,
+        help=f"The probability that an answer must reach. [default: {defaults.CONFIDENCE}]",
+    ),
 )
