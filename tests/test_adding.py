@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -80,3 +83,35 @@ def test_adding_to_an_older_run_leaves_the_latest_the_latest(cats):
     added = kgzsl.add(cats, "sand cat of Arabia", parent="wildcat", run="old")
     assert added.node in kgzsl.Run(cats, "old").unseen
     assert kgzsl.Run(cats).name == "new"
+
+
+def test_a_class_keeps_its_name_in_photos_and_runs_once_its_source_is_gone(
+    cats, turtle, photo, cli
+):
+    text = ':FR_1 rdfs:label "cat pear" ; rdfs:subClassOf wn:02120997-n .'
+    kgzsl.load_rdf(cats, turtle(text), text=False)
+    for name in ["older", "latest"]:
+        kgzsl.train(cats, "kernel", run=name)
+    kgzsl.add(cats, "cat pear", images=(picture := photo("a.png")))
+    kgzsl.remove(cats, "graph.ttl")
+    assert cli(cats, "examples").stdout.splitlines()[1].startswith("cat pear ")
+    (found,) = kgzsl.predict(cats, picture, run="older", top=99)
+    assert "cat pear" in {guess.ref.label for guess in found.guesses}
+    assert kgzsl.remove(cats, "cat pear") == ["cat pear photos"]
+
+
+def test_an_edit_writes_only_the_look_alikes_that_changed(trained_cats):
+    def pairs():
+        query = "SELECT * { ?pair kg:lookAlike ?a, ?b FILTER (STR(?a) < STR(?b)) }"
+        return {(row["a"], row["b"]): row["pair"] for row in trained_cats.query(query)}
+
+    before = pairs()
+    kgzsl.remove(trained_cats, "serval")
+    after = pairs()
+    assert (kept := before.keys() & after.keys()) < before.keys()
+    assert kept and all(before[pair] == after[pair] for pair in kept)
+
+
+def test_listing_and_undoing_edits_need_no_language_tools():
+    code = "import sys, kgzsl.adding; assert not {'nltk', 'spacy', 'torch'} & sys.modules.keys()"
+    subprocess.run([sys.executable, "-c", code], check=True)

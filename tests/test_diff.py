@@ -66,6 +66,18 @@ def test_runs_on_different_backbones_are_compared_on_photos(cats, photo, tmp_pat
     assert "different backbones" in str(found)
 
 
+def test_strengths_differ_where_the_learner_reads_them(cats, tmp_path):
+    for run, strength in [("a", 0.9), ("b", 0.6)]:
+        (tmp_path / "traits.csv").write_text(f"class,spots\nserval,{strength}\nlion,0.1\n")
+        kgzsl.load_attributes(cats, tmp_path / "traits.csv")
+        kgzsl.train(cats, "kernel", run=run)
+    (fact,) = kgzsl.diff(cats, "a", "b").facts
+    assert (fact.ref.label, fact.kind) == ("serval", "strengths")
+    assert (fact.before, fact.after) == (["spots: 0.9"], ["spots: 0.6"])
+    kgzsl.train(cats, backbone=SMALL, facts="name", run="blend")
+    assert kgzsl.diff(cats, "a", "blend").facts == []
+
+
 def test_earlier_states_are_bounded_and_travel_with_an_export(shapes, tmp_path):
     def files(store):
         return len(list(store.path.glob(f"{store.generation}/arrays/*")))

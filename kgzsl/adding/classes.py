@@ -8,13 +8,12 @@ from pyoxigraph import NamedNode, Triple
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import log
-from kgzsl.adding.corrections import refuse_namesake, several
+from kgzsl.adding.corrections import read_attribute, refuse_namesake, several
 from kgzsl.adding.following import Follower
 from kgzsl.sources.known import added_class
 from kgzsl.sources.mentions import new_class
 from kgzsl.sources.source import Source, derive, write, write_classes
 from kgzsl.sources.taxonomy import load_taxonomy
-from kgzsl.sources.traits import attribute
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 from kgzsl.store.edits import read_edits
 from kgzsl.store.vocab import KG, RDFS, SKOS, english
@@ -38,16 +37,14 @@ def add(
     """
     parents, traits, description = several(parent), several(attributes), description.strip()
     with store.staged() as draft:
-        follower = Follower.of(draft, run)
+        follower = Follower.for_photos(draft, run) if images else Follower.of(draft, run)
         if images and not (parents or description or traits):
             ref = draft.find(name)
         else:
             ref = _save_class(draft, " ".join(name.split()), parents, description, traits)
-        if images:
-            if not follower or not follower.can_follow:
-                raise KgzslError("Photos refine a class of a blend or kernel run. Train one first.")
-            follower.show(ref, images)
         if follower:
+            if images:
+                follower.show(ref, images)
             follower.follow([ref.node])
     return ref
 
@@ -80,7 +77,7 @@ def _save_class(
     ref = store.classes.ref(node) if node in store.classes else ClassRef(node, name)
     triples.update(new_class(node, ref.label))
     notices = [_place(store, ref, parents, triples), _describe(store, ref, description, triples)]
-    traits = list(map(attribute, attributes))
+    traits = list(map(read_attribute, attributes))
     for trait in traits:
         held = trait.held_by(node)
         _refuse_contradiction(ref, trait.label, {*triples, *held})

@@ -1,19 +1,23 @@
 """Turn what a user asks of a class into the terms of an edit, or refuse it."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pyoxigraph import Literal, NamedNode, Triple
 
 from kgzsl._util.errors import KgzslError, some
 from kgzsl._util.progress import log
 from kgzsl.sources.text import text_triples
-from kgzsl.sources.traits import Attribute, attribute
 from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.edits import Change, Edit, next_number, read_edits, write_edits
 from kgzsl.store.keys import identity_key, name_key
 from kgzsl.store.vocab import KG, RDFS, SKOS, english
+
+if TYPE_CHECKING:  # that package imports NLTK, which takes a second that most edits can spare
+    from kgzsl.sources.traits import Attribute
 
 
 class Correction:
@@ -65,7 +69,7 @@ class Correction:
 
     def settle(self, held: list[str], lacked: list[str]) -> None:
         """Assert and deny attributes. To have "no stripes" is to lack stripes."""
-        has, lacks = list(map(attribute, held)), list(map(attribute, lacked))
+        has, lacks = list(map(read_attribute, held)), list(map(read_attribute, lacked))
         asserted = [a for a in has if not a.denies] + [a.denies for a in lacks if a.denies]
         denied = [a for a in lacks if not a.denies] + [a.denies for a in has if a.denies]
         for one in asserted:
@@ -118,7 +122,7 @@ class Correction:
             trait
             for trait, label in traits.items()
             if identity_key(label) in words
-            or (meanings and (opposite := attribute(label).denies) and opposite.meaning in meanings)
+            or (meanings and (other := read_attribute(label).denies) and other.meaning in meanings)
         ]
 
     def _outline(self) -> list[Triple]:
@@ -135,6 +139,12 @@ class Correction:
 
     def _labels(self, nodes: Iterable[NamedNode]) -> list[str]:
         return sorted(map(self._classes.label, set(nodes)))
+
+
+def read_attribute(text: str) -> Attribute:
+    from kgzsl.sources.traits import attribute
+
+    return attribute(text)
 
 
 def several(given: Any) -> list[Any]:

@@ -10,6 +10,7 @@ from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import log
 from kgzsl.store import ClassRef, KnowledgeStore, Run
+from kgzsl.store.runs import stored_runs
 
 if TYPE_CHECKING:
     from kgzsl.learn.refresh import Trained
@@ -25,12 +26,15 @@ class Follower:
     @classmethod
     def of(cls, draft: KnowledgeStore, name: str | Run | None) -> Self | None:
         """For the run of this name, or else for the latest if there is one."""
-        has_run = draft.exists and any(draft.select("runs"))
+        has_run = draft.exists and stored_runs(draft)
         return cls(draft, Run(draft, name, quiet=True)) if has_run or name else None
 
-    @property
-    def can_follow(self) -> bool:
-        return self._trained.model.takes_new_classes
+    @classmethod
+    def for_photos(cls, draft: KnowledgeStore, name: str | Run | None) -> Self:
+        """As `of`, but there must be a run, and one that photos can refine."""
+        if (follower := cls.of(draft, name)) and follower._trained.model.takes_new_classes:
+            return follower
+        raise KgzslError("Photos refine a class of a blend or kernel run. Train one first.")
 
     def show(self, ref: ClassRef, images: StrPath) -> None:
         """Store photos of a class, as the run's backbone sees them."""
@@ -44,10 +48,10 @@ class Follower:
         """Refresh the run, or else say that it is stale. `refresh` describes the arguments."""
         from kgzsl.learn.refresh import refresh
 
-        if self.can_follow:
+        if self._trained.model.takes_new_classes:
             log.info("Updated %s", refresh(self._draft, self._trained, added, withdrawn))
         else:
-            Run(self._draft, self.run)
+            Run(self._draft, self.run)  # which gives the notice
 
     def follow_if_it_can(self, withdrawn: Collection[NamedNode] = ()) -> None:
         """For a change that stands even if it takes what the run cannot do without."""

@@ -5,15 +5,9 @@ from collections.abc import Sequence
 from pyoxigraph import NamedNode
 from torch import Tensor
 
-from kgzsl._util.errors import KgzslError
 from kgzsl._util.traversal import grouped
 from kgzsl.adding.following import Follower
-from kgzsl.adding.photos import (
-    are_same,
-    drop_examples,
-    require_refinable,
-    save_features,
-)
+from kgzsl.adding.photos import are_same, drop_examples, require_refinable, save_features
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 from kgzsl.store.examples import Example, of_backbone, stored_examples
 from kgzsl.store.removal import is_added
@@ -31,9 +25,7 @@ def teach(
     The `features` are those of the run's backbone.
     """
     with store.staged() as draft:
-        follower = Follower.of(draft, run)
-        if not follower or not follower.can_follow:
-            raise KgzslError("Photos refine a class of a blend or kernel run. Train one first.")
+        follower = Follower.for_photos(draft, run)
         examples = of_backbone(stored_examples(draft), run.backbone)
         same = are_same(features, examples).nonzero().tolist()
         if mistaken := [examples[n] for row, n in same if examples[n].source.ref != refs[row]]:

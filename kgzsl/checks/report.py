@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from kgzsl.checks.consistency import unsatisfiable_classes
 from kgzsl.checks.shapes import violations
 from kgzsl.checks.thin import Pair, indistinct_pairs, without_looks
 from kgzsl.store import ClassRef, KnowledgeStore, Run
+from kgzsl.store.runs import stored_runs
 
 _SHOWN = 20
 _NO_JAVA = (
@@ -42,8 +43,7 @@ class CheckReport:
     def __str__(self) -> str:
         count = len(self.violations)
         lines = [f"SHACL: {count:,} violations" if count != 1 else "SHACL: 1 violation"]
-        lines += [f"  {violation}" for violation in self.violations[:_SHOWN]]
-        lines += [f"  and {count - _SHOWN:,} more"] if count > _SHOWN else []
+        lines += _first_few(self.violations)
         return "\n".join([*lines, f"HermiT: {self._logic()}", *self._advice()])
 
     __repr__ = __str__
@@ -53,12 +53,9 @@ class CheckReport:
             "ok": self.ok,
             "violations": self.violations,
             "consistent": self.consistent,
-            "unsatisfiable": list(map(_named, self.unsatisfiable)),
-            "without_looks": list(map(_named, self.without_looks)),
-            "indistinct": [
-                {"classes": [_named(pair.one), _named(pair.other)], "similarity": pair.similarity}
-                for pair in self.indistinct
-            ],
+            "unsatisfiable": [ref.to_dict() for ref in self.unsatisfiable],
+            "without_looks": [ref.to_dict() for ref in self.without_looks],
+            "indistinct": [pair.to_dict() for pair in self.indistinct],
         }
 
     def render(self, format: str = "text") -> str:
@@ -73,8 +70,7 @@ class CheckReport:
             yield f"  {some((ref.label for ref in bare), _SHOWN)}"
         if pairs := self.indistinct:
             yield f"Pairs that the run can hardly tell apart, by their cosine: {len(pairs):,}"
-            yield from (f"  {pair}" for pair in pairs[:_SHOWN])
-            yield from [f"  and {len(pairs) - _SHOWN:,} more"] if len(pairs) > _SHOWN else []
+            yield from _first_few(pairs)
         if bare or pairs:
             yield "Edit such a class to say how it looks, or add a few photos of it."
 
@@ -97,7 +93,7 @@ def check(store: KnowledgeStore, *, run: str | Run | None = None) -> CheckReport
     It also finds where knowledge is too thin for the latest run, or `run`, to classify by.
     """
     store = store.snapshot()
-    trained = Run(store, run) if run or any(store.select("runs")) else None
+    trained = Run(store, run) if run or stored_runs(store) else None
     thin = without_looks(store, trained), indistinct_pairs(trained) if trained else []
     data = ox.Store()  # the merge of all graphs, which the checks may add to
     data.bulk_extend(ox.Quad(*row) for row in store.select("checks/triples"))
@@ -108,5 +104,7 @@ def check(store: KnowledgeStore, *, run: str | Run | None = None) -> CheckReport
     return CheckReport(violations(data), empty is not None, refs, *thin)
 
 
-def _named(ref: ClassRef) -> dict[str, str]:
-    return {"class": ref.id, "label": ref.label}
+def _first_few(items: Sequence[object]) -> Iterator[str]:
+    yield from (f"  {item}" for item in items[:_SHOWN])
+    if len(items) > _SHOWN:
+        yield f"  and {len(items) - _SHOWN:,} more"

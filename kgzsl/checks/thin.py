@@ -23,12 +23,17 @@ class Pair:
     def __str__(self) -> str:
         return f"{self.one.label} and {self.other.label} ({self.similarity:.3f})"
 
+    def to_dict(self) -> dict[str, object]:
+        classes = [self.one.to_dict(), self.other.to_dict()]
+        return {"classes": classes, "similarity": self.similarity}
+
 
 def without_looks(store: KnowledgeStore, run: Run | None) -> list[ClassRef]:
     """The run's classes, or else the store's, with no photo and no word on their looks."""
     shown = {row["class"] for row in store.select("learn/example-photos")}
     nodes = _specific(store) - shown
-    nodes &= {*run.unseen} if run else nodes
+    if run:
+        nodes &= {*run.unseen}
     store.classes.lookups.expect(nodes)
     bare = [node for node in nodes if not _has_looks(store, node)]
     return sorted(store.classes.refs(bare), key=str)

@@ -116,7 +116,7 @@ class Classifier:
         if decided.is_none[row]:
             return None
         node = self.decider.answer(decided.probabilities[row], confidence)
-        ref = ClassRef(node, "one of the candidates") if node == ANYTHING else self._ref(node)
+        ref = ClassRef(node, "one of the candidates") if node == ANYTHING else self.run.ref(node)
         return Answer(ref, self._probability(decided, row, node), self.decider.is_broad(node))
 
     @cached_property
@@ -166,7 +166,9 @@ class Classifier:
                 member = self.candidates.outcomes[outcome]
                 probability = self._probability(decided, row, node)
                 score, seen = round(scores[outcome].item(), 4), self.run.is_seen(member)
-                guesses.append(Guess(self._ref(node), score, seen, probability, self._ref(member)))
+                guesses.append(
+                    Guess(self.run.ref(node), score, seen, probability, self.run.ref(member))
+                )
                 taken |= lineage
             if len(guesses) == count:
                 break
@@ -191,9 +193,6 @@ class Classifier:
 
     def _probability(self, decided: Decisions, row: int, node: NamedNode) -> float:
         return round(decided.probabilities[row, self.decider.columns[node]].item(), 4)
-
-    def _ref(self, node: NamedNode) -> ClassRef:
-        return self.run.store.classes.ref(node)
 
 
 def predict(

@@ -54,7 +54,7 @@ class ScoreSplitter:
         own = [column for column in own if seen[column]]  # a lone seen class's may add nothing
         columns = list(dict.fromkeys([*own, *likest.tolist()]))
         for column in columns:
-            source = self._run.store.classes.ref(self._run.seen[column])
+            source = self._run.ref(self._run.seen[column])
             listed.append(Contribution(SEEN_CLASS, source, round(seen[column].item(), 4)))
         return listed, seen.index_fill(0, torch.tensor(columns, dtype=torch.long), 0).sum().item()
 

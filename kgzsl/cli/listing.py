@@ -8,8 +8,9 @@ from kgzsl._util.render import table_text
 from kgzsl.cli.app import main
 from kgzsl.cli.options import format_option, with_store
 from kgzsl.store import KnowledgeStore
-from kgzsl.store.catalogue import Catalogue, latest_run
+from kgzsl.store.catalogue import Catalogue
 from kgzsl.store.examples import stored_examples
+from kgzsl.store.runs import latest_run
 
 
 @main.command()

@@ -38,7 +38,7 @@ def record(task: Task, fit: Fit, options: Mapping[str, Setting]) -> RunRecord:
     if task.moments:
         arrays |= task.moments.arrays(class_digests(ref.node for ref in seen))
     unseen = task.classes(task.unseen)
-    nodes = ([ref.node for ref in part] for part in (seen, unseen))
+    nodes = [[ref.node for ref in part] for part in (seen, unseen)]
     return RunRecord(
         sources=[graph for graph in task.store.info() if graph.kind == "source"],
         basis=Basis.now(task.store, Knowledge(task.store, options, model.kind, *nodes)),
@@ -53,7 +53,7 @@ def record(task: Task, fit: Fit, options: Mapping[str, Setting]) -> RunRecord:
         derivation=fit.derivation,
         model_kind=model.kind,
         arrays={name: array.detach().cpu().numpy() for name, array in arrays.items()}
-        | {RUN_FACTS: RunFacts.read(task.store, [ref.node for ref in [*seen, *unseen]]).pack()},
+        | {RUN_FACTS: RunFacts.read(task.store, nodes[0] + nodes[1], model.kind).pack()},
     )
 
 

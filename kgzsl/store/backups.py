@@ -44,13 +44,14 @@ def stated(graph: ox.NamedNode, link: ox.NamedNode, triples: Iterable[ox.Triple]
     return next((t.object for t in triples if t.predicate == link and t.subject == graph), None)
 
 
+def digest_line(triple: ox.Triple) -> str:
+    """A triple as digests take it: without the labels of blank nodes, which each load renews."""
+    return " ".join("_" if isinstance(term, ox.BlankNode) else str(term) for term in triple)
+
+
 def content_digest(triples: Iterable[ox.Triple]) -> str:
-    lines = (
-        " ".join("_" if isinstance(term, ox.BlankNode) else str(term) for term in triple)
-        for triple in triples
-    )
     digest, ordered = hashlib.sha256(), sorted_on_disk if isinstance(triples, TripleSet) else sorted
-    for number, line in enumerate(ordered(lines)):
+    for number, line in enumerate(ordered(map(digest_line, triples))):
         digest.update((f"\n{line}" if number else line).encode())
     return digest.hexdigest()
 

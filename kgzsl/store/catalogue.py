@@ -23,11 +23,6 @@ Json = dict[str, Any]
 _ID = re.compile(r"\s*(n\d{8}|\S+\.n\.\d+|<?\w+:\S+)\s*")
 
 
-def latest_run(store: KnowledgeStore, name: str | None = None) -> Run | None:
-    """The run of this name or else the latest, if the store has any."""
-    return Run(store, name, quiet=True) if any(store.select("runs")) else None
-
-
 class Catalogue:
     """`run` tells which classes are seen."""
 
@@ -117,8 +112,7 @@ class Catalogue:
         return qualifier(self._classes, node, bearers)
 
     def _named(self, node: NamedNode) -> Json:
-        ref = self._classes.ref(node)
-        return {"class": ref.id, "label": ref.label}
+        return self._classes.ref(node).to_dict()
 
     def _by_name(self, nodes: Iterable[NamedNode]) -> list[NamedNode]:
         refs = self._classes.refs(list(nodes))

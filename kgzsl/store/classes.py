@@ -69,6 +69,10 @@ class Classes:
     def __contains__(self, node: object) -> bool:
         return isinstance(node, NamedNode) and bool(self.lookups("store/is-class", node))
 
+    def is_gone(self, node: NamedNode) -> bool:
+        """Whether it is no class and has no name, as after the removal of its source."""
+        return not self.lookups("store/label", node) and node not in self
+
     def ref(self, node: NamedNode) -> ClassRef:
         return ClassRef(node, self.label(node))
 
@@ -216,12 +220,32 @@ class Classes:
     @_kept
     def identities(self, node: NamedNode) -> dict[NamedNode, Chain]:
         """`node` and its equivalents. No chain of links makes two synsets the same."""
+        if not self._has_equivalents:
+            return {node: ()}
 
         def same_as(resource: NamedNode) -> dict[NamedNode, Triple]:
             links = self.links("store/same-as", resource).items()
             return {same: link for same, link in links if not (is_synset(node) and is_synset(same))}
 
         return shortest_paths(node, same_as)
+
+    @cached_property
+    def _has_equivalents(self) -> bool:
+        return any(self._select("store/same-as"))
+
+    @cached_property
+    def has_attributes(self) -> bool:
+        """Whether any class has or lacks one. Most stores are then spared a query for each."""
+        return any(self._select("edits/attributes"))
+
+    def edited(self, node: NamedNode, link: NamedNode) -> list[Any]:
+        """The values that a user's edits gave."""
+        return self._edited.get((node, link), [])
+
+    @cached_property
+    def _edited(self) -> dict[tuple[NamedNode, NamedNode], list[Any]]:
+        rows = self._select("edits/facts")
+        return grouped(((row["class"], row["link"]), row["value"]) for row in rows)
 
     def links(self, query: str, node: NamedNode) -> dict[NamedNode, Triple]:
         """What a query finds linked to `node` in either direction, with the triple that says so."""

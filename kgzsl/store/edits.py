@@ -56,8 +56,7 @@ class Edit:
     def to_dict(self) -> dict[str, Any]:
         return {
             "number": self.number,
-            "class": self.ref.id,
-            "label": self.ref.label,
+            **self.ref.to_dict(),
             "created": self.created,
             "changes": list(map(asdict, self.changes)),
         }

@@ -41,16 +41,21 @@ class Example:
         return _id(self.source.ref, self.features)
 
     def to_dict(self) -> dict[str, Any]:
-        ref, backbone = self.source.ref, self.source.backbone
-        named = {"class": ref.id, "label": ref.label}
+        named, backbone = self.source.ref.to_dict(), self.source.backbone
         return {"id": self.id, **named, "image": self.image, "backbone": backbone}
 
 
 def stored_examples(store: KnowledgeStore, ref: ClassRef | None = None) -> list[Example]:
     """Those of one class or of all, by class and then as they were given."""
+    files = example_sources(store, ref)
+    ordered = sorted(files, key=lambda source: (str(source.ref), source.name))
+    return [example for source in ordered for example in _read(store, source, files[source])]
+
+
+def example_sources(store: KnowledgeStore, ref: ClassRef | None = None) -> dict[ExampleSource, str]:
+    """Those of one class or of all, each with the file of its features."""
     rows = store.select("learn/example-photos", **({"class": ref.node} if ref else {}))
-    found = [example for row in rows for example in _read(store, row)]
-    return sorted(found, key=lambda example: (str(example.source.ref), example.source.name))
+    return {_source(store, row): row["file"].value for row in rows}
 
 
 def of_backbone(examples: Iterable[Example], backbone: str) -> list[Example]:
@@ -81,17 +86,24 @@ def write_examples(
     transaction.replace(graph, triples)
 
 
-def _read(store: KnowledgeStore, row: Any) -> Iterator[Example]:
+def _source(store: KnowledgeStore, row: Any) -> ExampleSource:
+    """Where the class has left the store, only the source's name still tells what it was called."""
     graph, ref = row["source"], store.classes.ref(row["class"])
-    texts: dict[object, str] = {
-        triple.subject: triple.object.value
-        for link in (KG.name, DCT.title)
-        for triple in store.triples(graph, link)
-        if isinstance(triple.object, Literal)
-    }
-    source = ExampleSource(graph, texts.get(graph, ref.label), ref, row["backbone"].value)
-    for features in store.arrays(row["file"].value)["features"]:
-        yield Example(source, texts.get(mint("photo", _id(ref, features))), features)
+    name = _texts(store, graph, KG.name).get(graph, ref.label)
+    if store.classes.is_gone(ref.node):
+        ref = ClassRef(ref.node, name.rpartition(" photos")[0] or name)
+    return ExampleSource(graph, name, ref, row["backbone"].value)
+
+
+def _read(store: KnowledgeStore, source: ExampleSource, file: str) -> Iterator[Example]:
+    titles = _texts(store, source.graph, DCT.title)
+    for features in store.arrays(file)["features"]:
+        yield Example(source, titles.get(mint("photo", _id(source.ref, features))), features)
+
+
+def _texts(store: KnowledgeStore, graph: NamedNode, link: NamedNode) -> dict[object, str]:
+    triples = store.triples(graph, link)
+    return {t.subject: t.object.value for t in triples if isinstance(t.object, Literal)}
 
 
 def _id(ref: ClassRef, features: NDArray[Any]) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice, takewhile
-from typing import Any
 
 from pyoxigraph import NamedNode, Triple
 
@@ -58,7 +57,7 @@ def class_facts(classes: Classes, node: NamedNode) -> ClassFacts:
             classes.label(p): (*chain, link) for p, link in links if p not in same
         }
         if not gloss and (gloss := classes.gloss(one)):
-            is_gloss = is_synset(one) and not _edited(classes, one, SKOS.definition)
+            is_gloss = is_synset(one) and not classes.edited(one, SKOS.definition)
             rows = classes.lookups("store/gloss", one)
             own = (row for row in rows if row["link"] and best_text([row["gloss"]]) == gloss)
             described = (*chain, *(Triple(one, row["link"], row["gloss"]) for row in own))
@@ -69,7 +68,7 @@ def class_facts(classes: Classes, node: NamedNode) -> ClassFacts:
         "description": described,
         "attributes": sum(attributes.values(), Chain()),
     }
-    denied = _edited(classes, node, KG.lacksAttribute) if gloss else []
+    denied = classes.edited(node, KG.lacksAttribute)
     visual = looks(without(gloss, [classes.label(one) for one in denied]), name)
     if is_gloss and not _is_visual(visual, name):  # most only say what a class is a kind of
         visual = ""
@@ -115,6 +114,8 @@ def without(description: str, denied: Collection[str]) -> str:
 
 
 def _attributes(classes: Classes, node: NamedNode) -> Iterator[tuple[str, Chain]]:
+    if not classes.has_attributes:
+        return
     held = {
         row["attribute"]: (*chain, Triple(one, KG.hasAttribute, row["attribute"]))
         for one, chain in classes.identities(node).items()
@@ -124,14 +125,9 @@ def _attributes(classes: Classes, node: NamedNode) -> Iterator[tuple[str, Chain]
     def holders(attribute: NamedNode) -> int:
         return int(classes.lookups("store/attribute-holders", attribute)[0]["count"].value)
 
-    asserted = _edited(classes, node, KG.hasAttribute) if held else ()
+    asserted = classes.edited(node, KG.hasAttribute)
     for attribute in sorted(held, key=lambda one: (one not in asserted, holders(one), one.value)):
         yield classes.label(attribute), held[attribute]
-
-
-def _edited(classes: Classes, node: NamedNode, link: NamedNode) -> list[Any]:
-    """The values that a user's edits gave."""
-    return [row["value"] for row in classes.lookups("edits/facts", node) if row["link"] == link]
 
 
 def _is_all_visual(text: str) -> bool:

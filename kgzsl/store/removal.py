@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 from pyoxigraph import NamedNode
 
 from kgzsl._util.errors import KgzslError, some
+from kgzsl.store.examples import example_sources
 from kgzsl.store.keys import identity_key
+from kgzsl.store.names import ClassRef
 from kgzsl.store.vocab import mint
 
 if TYPE_CHECKING:
@@ -42,8 +44,8 @@ def named_graph(known: list[GraphInfo], name: str) -> GraphInfo:
 def named_graphs(store: KnowledgeStore, name: str) -> list[GraphInfo]:
     """The source or run of this name, or else the photos that `add` gave to a class of it."""
     known = store.info()
-    shown = [(node, graph) for node, graph in _photos(store) if _is_called(store, node, name)]
-    classes = {node for node, _ in shown}
+    shown = [(ref, graph) for ref, graph in _photos(store) if _is_called(store, ref, name)]
+    classes = {ref.node for ref, _ in shown}
     has_graph = any(name in (graph.name, graph.iri) for graph in known)
     if len(classes) == 1 and not has_graph and not is_added(store, *classes):
         return [graph for _, graph in shown]
@@ -54,7 +56,7 @@ def to_remove(store: KnowledgeStore, names: Iterable[str]) -> list[GraphInfo]:
     """The named sources and runs. A class's name stands for all that `add` was given for it."""
     chosen = [graph for name in names for graph in named_graphs(store, name)]
     added = {node for graph in chosen for node in _added_classes(store, graph)}
-    chosen += [graph for node, graph in _photos(store) if node in added]
+    chosen += [graph for ref, graph in _photos(store) if ref.node in added]
     for node in added:
         _refuse_orphans(store, node, {graph.iri for graph in chosen})
     return list(dict.fromkeys(chosen))
@@ -71,14 +73,13 @@ def is_added(store: KnowledgeStore, node: NamedNode) -> bool:
     return added_graph(store, node) is not None
 
 
-def _photos(store: KnowledgeStore) -> list[tuple[NamedNode, GraphInfo]]:
-    by_iri = {graph.iri: graph for graph in store.info()}
-    rows = store.select("learn/example-photos")
-    return [(r["class"], by_iri[r["source"].value]) for r in rows if r["source"].value in by_iri]
+def _photos(store: KnowledgeStore) -> list[tuple[ClassRef, GraphInfo]]:
+    classes = {source.graph.value: source.ref for source in example_sources(store)}
+    return [(classes[g.iri], g) for g in (store.info() if classes else ()) if g.iri in classes]
 
 
-def _is_called(store: KnowledgeStore, node: NamedNode, name: str) -> bool:
-    return identity_key(name) in map(identity_key, store.classes.names(node))
+def _is_called(store: KnowledgeStore, ref: ClassRef, name: str) -> bool:
+    return identity_key(name) in map(identity_key, [ref.label, *store.classes.names(ref.node)])
 
 
 def _added_classes(store: KnowledgeStore, graph: GraphInfo) -> list[NamedNode]:

@@ -17,8 +17,9 @@ from kgzsl._util.progress import log
 from kgzsl.store.facts import chosen_facts
 from kgzsl.store.knowledge import Knowledge
 from kgzsl.store.names import ClassRef
+from kgzsl.store.origins import digest
 from kgzsl.store.results import to_python
-from kgzsl.store.run_facts import RUN_FACTS
+from kgzsl.store.run_facts import RUN_FACTS, RunFacts
 from kgzsl.store.staleness import Basis, stale_sources
 from kgzsl.store.transaction import Transaction, provenance
 from kgzsl.store.vocab import KG, PROV, RDF, RDFS, mint
@@ -104,7 +105,7 @@ class Run:
     ) -> None:
         name = name.name if isinstance(name, Run) else name
         self.store = store.snapshot()
-        runs = {row["name"].value: row["run"] for row in self.store.select("runs")}
+        runs = stored_runs(self.store)
         if not runs:
             raise KgzslError("The store has no run yet. Train one with `kgzsl train`.")
         if name is not None and name not in runs:
@@ -203,12 +204,18 @@ class Run:
         """Look a class up, preferring the senses that this run knows."""
         return self.store.classes.find(name, prefer=self.classes)
 
+    def ref(self, node: NamedNode) -> ClassRef:
+        """One of its classes. One whose source was removed keeps the name that it had."""
+        if self.store.classes.is_gone(node) and (facts := self._kept_facts.get(node.value)):
+            return ClassRef(node, facts["name"][0])
+        return self.store.classes.ref(node)
+
     def imscs(self, unseen: NamedNode) -> list[Imsc]:
         """The impressive seen classes of a class, the weightiest first."""
         found = []
         for row in self.store.classes.lookups("store/run-imscs", unseen, run=self.node):
             cited = tuple(_transfer(row["transfer"], unseen, row["seen"], row["weight"]))
-            found.append(Imsc(self.store.classes.ref(row["seen"]), to_python(row["weight"]), cited))
+            found.append(Imsc(self.ref(row["seen"]), to_python(row["weight"]), cited))
         return sorted(found, key=lambda imsc: (-(imsc.weight or 0), imsc.ref.iri))
 
     def look_alikes(self, node: NamedNode) -> list[LookAlike]:
@@ -217,7 +224,7 @@ class Run:
         rows = sorted(rows, key=lambda row: (-float(row["similarity"].value), row["other"].value))
         return [
             LookAlike(
-                self.store.classes.ref(row["other"]),
+                self.ref(row["other"]),
                 to_python(row["similarity"]),
                 tuple(_pair(row["pair"], node, row["other"], row["similarity"])),
             )
@@ -249,9 +256,24 @@ class Run:
         rows = self.store.select("store/values", resource=self.node, property=property)
         return sorted((row["value"] for row in rows), key=lambda term: term.value)
 
+    @cached_property
+    def _kept_facts(self) -> dict[str, dict[str, list[str]]]:
+        packed = self.store.arrays(self.arrays_file).get(RUN_FACTS)
+        return {} if packed is None else RunFacts.unpack(packed).classes
+
     def _settings(self, fitted: bool) -> dict[str, Any]:
         rows = self.store.select("store/run-settings", run=self.node)
         return {r["name"].value: to_python(r["value"]) for r in rows if bool(r["fitted"]) == fitted}
+
+
+def stored_runs(store: KnowledgeStore) -> dict[str, NamedNode]:
+    """The graph of each run by its name, oldest first."""
+    return {row["name"].value: row["run"] for row in store.select("runs")}
+
+
+def latest_run(store: KnowledgeStore, name: str | None = None) -> Run | None:
+    """The run of this name or else the latest, if the store has any."""
+    return Run(store, name, quiet=True) if stored_runs(store) else None
 
 
 def save_run(
@@ -262,7 +284,7 @@ def save_run(
     `trained` is the time that it keeps, where it is only brought up to date.
     """
     with store.write(only_runs=True) as transaction:
-        is_replacing = not trained and any(r["name"].value == name for r in store.select("runs"))
+        is_replacing = not trained and name in stored_runs(store)
         earlier = _summary(Run(store, name, quiet=True)) if is_replacing else None
         if name is None:
             taken = {graph.name for graph in store.info()}
@@ -316,8 +338,10 @@ def _describe(name: str, record: RunRecord) -> Iterator[Triple]:
     yield from (Triple(run, KG.seenClass, ref.node) for ref in record.seen)
     yield from (Triple(run, KG.addedClass, node) for node in record.added)
     yield from (Triple(run, KG.absentClass, node) for node in record.absent)
-    for number, (pair, similarity) in enumerate(record.look_alikes.items(), 1):
-        yield from _pair(mint("run", name, f"pair-{number}"), *pair, Literal(similarity))
+    for (one, other), similarity in record.look_alikes.items():
+        # Numbered pairs would all be written again whenever an edit brought or took one.
+        pair = NamedNode(f"{run.value}:pair-{digest(one.value + other.value)}")
+        yield from _pair(pair, one, other, Literal(similarity))
     decisive = record.decisive or [()] * len(record.unseen)
     for ref, imscs, attributes in zip(record.unseen, record.imscs, decisive, strict=True):
         yield Triple(run, KG.unseenClass, ref.node)

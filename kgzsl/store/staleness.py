@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,7 +14,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 from kgzsl._util.cache import cached
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.traversal import grouped
-from kgzsl.store.backups import content_digest
+from kgzsl.store.backups import digest_line
 from kgzsl.store.knowledge import PROPERTIES, Fact
 from kgzsl.store.transaction import derived_graph
 from kgzsl.store.vocab import KG, RDF, XSD, local_name
@@ -72,10 +71,7 @@ class Basis:
 def digests(facts: Iterable[Fact]) -> dict[str, str]:
     """One for each kind, whatever the order of the facts and however often each is stated."""
     lines = grouped((str(kind), "\t".join(map(str, terms))) for kind, *terms in facts)
-    return {
-        kind: sha256("\n".join(sorted(set(own))).encode()).hexdigest()[:_DIGITS]
-        for kind, own in lines.items()
-    }
+    return {kind: _digest("\n".join(sorted(set(own)))) for kind, own in lines.items()}
 
 
 def stale_sources(run: Run) -> list[str]:
@@ -94,9 +90,13 @@ def stale_sources(run: Run) -> list[str]:
 
     try:
         (names,) = cached("stale sources", [f"{store.generation} {run.node}"], compare)
-    except (KgzslError, OSError, sqlite3.Error):  # the cache cannot be written
+    except (KgzslError, OSError):  # the cache cannot be written
         (names,) = compare()
     return json.loads(names)
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:_DIGITS]
 
 
 def _is_untouched(store: KnowledgeStore, basis: Basis) -> bool:
@@ -123,5 +123,5 @@ def _shares(store: KnowledgeStore) -> Iterator[tuple[str, str, str]]:
                 for triple in store.stream(graph, link, KG.Class if link == RDF.type else None)
             )
             # A sum needs no order, and so no memory.
-            if total := sum(int(content_digest([triple])[:_DIGITS], 16) for triple in stated):
+            if total := sum(int(_digest(digest_line(triple)), 16) for triple in stated):
                 yield kind, f"{total:x}"[-_DIGITS:], row["name"].value

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Collection, Iterable, Mapping, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
@@ -61,14 +61,20 @@ class Transaction:
         new = triples if isinstance(triples, TripleSet) else set(triples)
         if graph in self._loading or self._db.contains_named_graph(graph):
             self._wait()
-        old = collected(quad.triple for quad in self._db.quads_for_pattern(None, None, None, graph))
-        self._remove(graph, removed := old - new)
-        added = new - old if old else new
+        is_emptied = not new
+        held = (quad.triple for quad in self._db.quads_for_pattern(None, None, None, graph))
+        if isinstance(new, set):
+            removed = collected(_unmatched(held, new))
+            added: Set[ox.Triple] = new
+        else:
+            old = collected(held)
+            removed, added = old - new, new - old if old else new
+        self._remove(graph, removed)
         if isinstance(added, TripleSet):
             self._add_in_parts(graph, added)
         else:
             self._add(graph, added)
-        if not new:
+        if is_emptied:
             self._db.remove_graph(graph)
         return removed
 
@@ -106,9 +112,10 @@ class Transaction:
 
     def save_arrays(self, arrays: Mapping[str, NDArray[Any]]) -> ox.Literal:
         """Save arrays. They are kept while a `kg:arrays` triple has the returned object."""
+        import numpy as np
         from safetensors.numpy import save
 
-        content = save({name: array.copy(order="C") for name, array in arrays.items()})
+        content = save({name: np.asarray(array, order="C") for name, array in arrays.items()})
         path = self._arrays / f"{hashlib.sha256(content).hexdigest()[:32]}.safetensors"
         if not path.exists():  # an existing file is shared with the generation being read
             path.write_bytes(content)
@@ -167,6 +174,15 @@ class Transaction:
         while self._loading:
             for load in self._loading.popitem()[1]:
                 load.result()
+
+
+def _unmatched(old: Iterable[ox.Triple], new: set[ox.Triple]) -> Iterator[ox.Triple]:
+    """The `old` triples that `new` lacks. The others are taken out of `new`."""
+    for triple in old:
+        if triple in new:
+            new.remove(triple)
+        else:
+            yield triple
 
 
 def derived_graph(graph: ox.NamedNode) -> ox.NamedNode:

@@ -85,9 +85,11 @@ def _only_in(state: State, other: State) -> list[ClassRef]:
 
 def _facts(old: State, new: State) -> Iterator[FactChange]:
     before, after = old.facts.classes, new.facts.classes
+    are_rated = old.facts.has_strengths and new.facts.has_strengths
+    kinds = [kind for kind in KINDS if kind != "strengths" or are_rated]
     differing = (iri for iri in before.keys() & after.keys() if before[iri] != after[iri])
     for ref in sorted(map(new.ref, differing), key=str):
-        for kind in KINDS:
+        for kind in kinds:
             was, now = (set(side[ref.iri].get(kind, ())) for side in (before, after))
             if was != now:
                 yield FactChange(ref, kind, sorted(was - now), sorted(now - was))

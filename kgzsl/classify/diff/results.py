@@ -21,7 +21,7 @@ class SettingChange:
 @dataclass(frozen=True)
 class FactChange:
     ref: ClassRef
-    kind: str  # name, parents, description, attributes, denials or photos
+    kind: str  # name, parents, description, attributes, denials, strengths or photos
     before: list[str]  # what only that side has
     after: list[str]
 
@@ -160,7 +160,7 @@ def _setting(value: Any) -> str:
 def _plain(value: Any) -> Any:
     """As JSON has it: the class that a thing is about gives it the keys `class` and `label`."""
     if isinstance(value, ClassRef):
-        return {"class": value.id, "label": value.label}
+        return value.to_dict()
     if is_dataclass(value):
         own = {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
         return own.pop("ref", {}) | own

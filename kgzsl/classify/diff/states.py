@@ -15,6 +15,7 @@ from kgzsl.model.stored import load_model
 from kgzsl.model.training_photos import TrainingPhotos, training_photos
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 from kgzsl.store.run_facts import OLDEST, PREVIOUS, RUN_FACTS, RunFacts
+from kgzsl.store.runs import stored_runs
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,7 @@ class State:
     def named(cls, store: KnowledgeStore, name: str | Run | None) -> Self:
         """A run, by default the latest, or else `RUN@previous` or `RUN@oldest`."""
         run_name, _, when = name.rpartition("@") if isinstance(name, str) else ("", "", "")
-        is_run = any(row["name"].value == name for row in store.select("runs"))
-        if is_run or when not in (PREVIOUS, OLDEST):
+        if name in stored_runs(store) or when not in (PREVIOUS, OLDEST):
             return cls.of(Run(store, name, quiet=True))
         return cls.of(Run(store, run_name or None, quiet=True), when)
 

@@ -14,8 +14,9 @@ from kgzsl.classify.classifier import Classifier
 from kgzsl.classify.inputs import Encoded
 from kgzsl.classify.results import Prediction
 from kgzsl.store import ClassRef, KnowledgeStore, Run
-from kgzsl.store.catalogue import Catalogue, latest_run
+from kgzsl.store.catalogue import Catalogue
 from kgzsl.store.examples import Example, of_backbone, stored_examples
+from kgzsl.store.runs import latest_run
 from kgzsl.web.server.memory import give_back
 
 _CLASSIFIERS = 4  # choices of candidates that stay loaded
