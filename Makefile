@@ -28,6 +28,8 @@ LOWEST ?= $(VENV)/lowest
 LOWEST_TESTS ?= tests/store/test_store.py tests/test_tables.py tests/test_check.py \
 	tests/sources/test_wordnet.py tests/sources/test_wordnet_files.py tests/sources/test_taxonomy.py \
 	tests/sources/dbpedia/test_services.py tests/serve/test_sparql.py tests/serve/test_photos.py \
+	tests/sources/test_vocabularies.py::test_obo tests/encoders/test_photos.py \
+	tests/encoders/test_backbones.py::test_features_are_those_of_transformers \
 	tests/test_cluster.py::test_a_plain_script_can_start_processes \
 	$(foreach model,kernel azsl-d,'tests/learn/test_contract.py::test_trains_classifies_and_explains[$(model)-cpu]')
 UV ?= $(BIN)/uv

@@ -48,6 +48,12 @@ def test_a_damaged_profile_is_passed_over(photo):
     assert difference(open_photo(damaged, 224), open_photo(plain, 224)) == 0
 
 
+@pytest.mark.parametrize("kind", ["webp", "bmp", "gif", "tiff", "avif", "ppm"])
+def test_each_format_is_read(tmp_path, kind):
+    (plain := Image.new("RGB", (40, 30), "teal")).save(tmp_path / f"a.{kind}")
+    assert difference(open_photo(tmp_path / f"a.{kind}", 224), plain) < 3
+
+
 def test_a_turned_heic_is_read_upright(photo, tmp_path):
     upright = Image.open(photo("a.png"))
     (exif := Image.Exif())[0x0112] = 6
