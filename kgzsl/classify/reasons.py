@@ -21,8 +21,7 @@ from kgzsl.classify.scorer import Scorer
 from kgzsl.classify.trait_checks import TraitChecker
 from kgzsl.encoders.batches import View
 from kgzsl.explain.explainer import Explainer, drawn_on
-from kgzsl.explain.explanation import Sentence
-from kgzsl.explain.finding import cite
+from kgzsl.explain.explanation import Sentence, cite
 from kgzsl.explain.nouns import Named
 from kgzsl.explain.roles import stems
 from kgzsl.explain.visible import VisibleTrait

@@ -1,12 +1,13 @@
-"""Explanations, and the formats that they are rendered in."""
+"""Explanations, the findings and sentences that make them, and their formats."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import pyoxigraph as ox
@@ -29,6 +30,24 @@ _FRAMING = ("lead", "caveat", "advice")  # the kinds of sentence that are no evi
 def fingerprint(content: dict[str, Any]) -> str:
     """A part of a result's IRI, which keeps different results apart in one graph."""
     return sha256(json.dumps(content).encode()).hexdigest()[:12]
+
+
+def cite(*paths: Iterable[ox.Triple]) -> tuple[ox.Triple, ...]:
+    """The triples of all paths, each once."""
+    return tuple(dict.fromkeys(chain(*paths)))
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What the store says of a class and some seen ones. `sentences/<kind>.jinja` words it."""
+
+    kind: str  # taxonomy, attribute, triple or keyword
+    form: str  # which sentence of that kind
+    seen: tuple[ClassRef, ...]
+    slots: Mapping[str, Any]  # what else the template fills in
+    triples: tuple[ox.Triple, ...]
+    distinctive: bool = True  # whether it sets these classes apart from most others
+    ancestor: ClassRef | None = None  # where they meet, or whose traits they inherit
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,7 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-from kgzsl.explain.explanation import Sentence
-from kgzsl.explain.finding import cite
+from kgzsl.explain.explanation import Sentence, cite
 from kgzsl.explain.nouns import Named, Noun, Nouns
 from kgzsl.explain.visible import VisibleTrait, VisibleTraits
 from kgzsl.explain.wording import Templates

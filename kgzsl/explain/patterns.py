@@ -10,7 +10,7 @@ from typing import Any
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kgzsl.explain.finding import Finding, cite
+from kgzsl.explain.explanation import Finding, cite
 from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.names import name_key
 
@@ -63,7 +63,7 @@ class Patterns:
         self._entities = cache(self._entities_of)
 
     def findings(
-        self, unseen: ClassRef, seen: Sequence[ClassRef], said: Callable[[], str], most: int = 2
+        self, unseen: ClassRef, seen: Sequence[ClassRef], said: Callable[[], str], most: int
     ) -> list[Finding]:
         """The most specific matches that add to what was `said`, merged into sentences."""
         if not self._entities(unseen.node):
@@ -88,7 +88,11 @@ class Patterns:
                 kind="triple",
                 form=pattern,
                 seen=refs,
-                slots={"relations": relations, "values": [value for value, _ in values[:3]]},
+                slots={
+                    "relations": relations,
+                    "is_rank": relations[0] in _RANKS,
+                    "values": [value for value, _ in values[:3]],
+                },
                 triples=cite(*(match.triples for _, alike in values[:3] for match in alike)),
             )
             for (pattern, relations, refs), values in list(sentences.items())[:most]

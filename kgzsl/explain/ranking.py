@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from kgzsl.explain.finding import Finding, cite
+from kgzsl.explain.explanation import Finding, cite
 from kgzsl.explain.roles import is_in, singular, stems
 from kgzsl.explain.traits import Holding, Trait, Traits
 from kgzsl.store import ClassRef
@@ -16,6 +16,8 @@ DISTINCTIVE_SHARE = 0.25  # a trait sets classes apart when fewer than this shar
 # A photo shows parts and patterns, and seldom range or temper.
 _VISIBILITY = {"body part": 1.0, "coat": 1.0, "colour": 0.8, "shape": 0.65, "size": 0.65}
 _OTHER_VISIBILITY = 0.55
+_NEXT_SEEN = 0.25  # how much a seen class counts, beside the one before it
+_INDIRECT = 0.7  # and a trait, for each step of implication or inheritance
 _MOST_OF_A_KIND = {"body part": 4, "colour": 3, "keyword": 3, "size": 1}
 _MOST_OF_OTHER_KINDS = 2
 _ENOUGH = 5  # with this many attributes stated, inherited ones and keywords would only add length
@@ -77,8 +79,10 @@ def shared_traits(traits: Traits, unseen: ClassRef, seen: Sequence[ClassRef]) ->
         holdings = (ours, *holders.values())
         if holders and not _is_trivial(trait, holdings):
             score = _specificity(traits, trait)
-            score *= math.sqrt(sum(4 ** -seen.index(ref) for ref in holders))
-            score *= 0.7 ** sum([all(h.implied for h in holdings), min(h.steps for h in holdings)])
+            score *= math.sqrt(sum(_NEXT_SEEN ** seen.index(ref) for ref in holders))
+            score *= _INDIRECT ** (
+                all(h.implied for h in holdings) + min(h.steps for h in holdings)
+            )
             yield Shared(trait, tuple(holders), holdings, None if is_stated else ours.owner, score)
 
 
@@ -158,7 +162,8 @@ def _finding(traits: Traits, sentence: list[Shared]) -> Finding:
         kind="keyword" if first.trait.kind == "keyword" else "attribute",
         form="inherited" if first.ancestor else "stated",
         seen=first.seen,
-        slots={"traits": [each.trait for each in sentence], "ancestor": first.ancestor},
+        slots={"traits": [each.trait for each in sentence]},
         triples=cite(*(holding.triples for each in sentence for holding in each.holdings)),
         distinctive=any(traits.share(each.trait) < DISTINCTIVE_SHARE for each in sentence),
+        ancestor=first.ancestor,
     )

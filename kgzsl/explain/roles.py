@@ -62,9 +62,8 @@ def _compound(pieces: list[str]) -> str:
     if roles == "GS" and pieces[0] in ("very", "extra", "extremely"):
         return "A"  # it stands out among its kind
     is_told = re.fullmatch(r"[KkYASG2&NM]+", roles[:-1]) or pieces[0] in ("web", "fork", "hook")
-    is_borne = (borne(last) and is_told) or is_in(
-        "borne", last
-    )  # as "long-legged", but not "sure-footed"
+    # As "long-legged", but not "sure-footed".
+    is_borne = (borne(last) and is_told) or is_in("borne", last)
     if roles[-1] == "Y" or (is_borne and {*roles} & {*"KkYM"}):
         return "Y"
     return "A" if firsts and (is_borne or roles[-1] == "A" or last == "like") else "w"

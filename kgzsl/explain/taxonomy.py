@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from pyoxigraph import NamedNode
 
-from kgzsl.explain.finding import Finding, cite
+from kgzsl.explain.explanation import Finding, cite
 from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.classes import Chain, shortest_paths
 
@@ -32,10 +32,10 @@ class Taxonomy:
         shared = [node for node in ours if node in theirs]
         if not shared:
             return None
-        shared.sort(key=lambda node: len(ours[node]) + len(theirs[node]))
         # With several parents, a short cut can reach a class that is above another shared one.
         above = set().union(*map(self._classes.parents, shared))
-        nearest = next((node for node in shared if node not in above), shared[0])
+        lowest = [node for node in shared if node not in above] or shared
+        nearest = min(lowest, key=lambda node: len(ours[node]) + len(theirs[node]))
         return "sibling" if len(ours[nearest]) == len(theirs[nearest]) == 1 else "cousin", nearest
 
     def are_distant(self, one: NamedNode, other: NamedNode) -> bool:
@@ -62,8 +62,8 @@ class Taxonomy:
             if position == 0 or (near and position < 2):
                 lateral = form in ("sibling", "cousin")
                 taxon, membership = self._shared_taxon((unseen, *refs)) if lateral else (None, ())
-                slots = {"ancestor": self._classes.ref(meeting), "taxon": taxon}
-                yield Finding("taxonomy", form, refs, slots, cite(ours, *theirs, membership), near)
+                cited, ancestor = cite(ours, *theirs, membership), self._classes.ref(meeting)
+                yield Finding("taxonomy", form, refs, {"taxon": taxon}, cited, near, ancestor)
 
     def _shared_taxon(self, refs: Sequence[ClassRef]) -> tuple[str | None, Chain]:
         """The lowest genus or family that all are members of, as in "genus Equus"."""

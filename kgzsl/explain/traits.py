@@ -62,6 +62,7 @@ class Traits:
         self.denied = cache(self._denied)
         self.own = cache(self._own)
         self.usable = cache(self._without_vague)
+        self.asserted = cache(self._asserted)
         self._heritable = cache(self._passed_on)
         self.held = cache(self._held)
         self.share = cache(self._share)
@@ -118,6 +119,11 @@ class Traits:
                 implied = holding._replace(triples=(*holding.triples, step), implied=True)
                 found.setdefault(self.trait(weaker), implied)
         return found
+
+    def _asserted(self, node: NamedNode) -> set[str]:
+        """The labels of the attributes that a source gives a class."""
+        own = self.own(node).items()
+        return {trait.label for trait, how in own if how.asserted and not how.implied}
 
     def _without_vague(self, node: NamedNode) -> dict[Trait, Holding]:
         """A user's own attribute is never vague, since its node is not its meaning."""

@@ -133,11 +133,17 @@ class VisibleTraits:
         elif kind == "other" or wording.startswith("the attribute"):
             wording = f"“{trait.label}”"
         kind = "pattern" if {*roles} & {*"YM"} else kind
-        share, is_common = self._traits.share(trait), self._traits.is_common(trait)
         return VisibleTrait(
-            trait.label, wording, is_adjective, kind, True, how.owner, how.triples, "", share,
-            is_common,
-        )  # fmt: skip
+            trait.label,
+            wording,
+            is_adjective,
+            kind,
+            is_attribute=True,
+            owner=how.owner,
+            triples=how.triples,
+            share=self._traits.share(trait),
+            is_common=self._traits.is_common(trait),
+        )
 
     def _quoted(self, node: NamedNode) -> Iterator[VisibleTrait]:
         ref = self._classes.ref(node)

@@ -49,7 +49,7 @@ class Templates(TemplateFolder):
     def sentence(self, name: str, **slots: Any) -> str:
         """A template from `sentences/`, on one line and with a capital."""
         text = " ".join(self.render(f"sentences/{name}", **slots).split())
-        text = text.replace(" ,", ",").replace(" .", ".")
+        text = f"{text} ".replace(" , ", ", ").replace(" . ", ". ").rstrip()  # but not "Colt .45"
         return text[:1].upper() + text[1:]
 
 

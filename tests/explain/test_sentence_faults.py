@@ -6,6 +6,7 @@ import pytest
 
 import kgzsl
 from kgzsl.explain.explainer import Explainer
+from kgzsl.explain.patterns import Patterns
 from kgzsl.explain.wording import Templates
 from kgzsl.store import Imsc
 
@@ -56,8 +57,7 @@ def test_bookkeeping_is_no_evidence(store, turtle):
     facts = """rdfs:subClassOf :tree ; :inSlim :Crops ; :ticket "TRACK:371" ; dct:source :Flora ;
         :partOf <https://pending.example.org> ; :checked "2020-01-31" ; :pollinator :Wind ."""
     kgzsl.load_rdf(store, turtle(f":inSlim a owl:AnnotationProperty . :oak {facts} :elm {facts}"))
-    explainer = Explainer(store.snapshot(), Templates())
-    matches = explainer.patterns.matches(store.find("oak"), [store.find("elm")])
+    matches = Patterns(store.snapshot()).matches(store.find("oak"), [store.find("elm")])
     assert [match.value for match in matches] == ["Wind"]
 
 
