@@ -15,7 +15,15 @@ from kgzsl.classify.candidates import Candidates
 from kgzsl.classify.decision import ANYTHING
 from kgzsl.classify.hierarchy import Hierarchy
 from kgzsl.classify.resemblance import Resemblance
-from kgzsl.classify.results import Answer, Guess, Observation, Prediction, Reasons, percent
+from kgzsl.classify.results import (
+    Answer,
+    Contribution,
+    Guess,
+    Observation,
+    Prediction,
+    Reasons,
+    percent,
+)
 from kgzsl.classify.score_parts import ScoreSplitter, Split, apportioned, hottest
 from kgzsl.classify.scorer import Scorer
 from kgzsl.classify.trait_checks import TraitChecker
@@ -70,13 +78,17 @@ class Reasoner:
         best, runner_up = prediction.guesses[0], prediction.runner_up
         cells = view.cells if view else None
         score = self._splitter.score(features, best.member, cells)
-        lead = self._splitter.lead(features, best.member, runner_up.member) if runner_up else None
+        lead = Split([], 0.0)
+        if runner_up:
+            lead = self._splitter.lead(features, best.member, runner_up.member)
         resembles = [] if prediction.answer else self._resembles(features)
         observations = self._observe(prediction, features, cells)
-        nouns = self._nouns(prediction, score, lead)
+        nouns = self._nouns(prediction, score.parts + lead.parts)
         return Reasons(
-            *score,
-            *lead or ([], 0.0),
+            contributions=score.parts,
+            remainder=score.rest,
+            differences=lead.parts,
+            other_differences=lead.rest,
             measured=list(self._measured(best, runner_up, score, lead, nouns)),
             known=self._known(best.member, runner_up, nouns) if prediction.answer else [],
             picture=_jpeg(view) if view else b"",
@@ -86,10 +98,9 @@ class Reasoner:
             resembles=resembles,
         )
 
-    def _nouns(self, prediction: Prediction, score: Split, lead: Split | None) -> Named:
+    def _nouns(self, prediction: Prediction, parts: list[Contribution]) -> Named:
         """For every class that the reasons may name, so that each has one name throughout."""
         guesses = [*prediction.guesses, *_likeliest(prediction), prediction.runner_up]
-        parts = [part for split in (score, lead) if split for part in split[0]]
         imscs = drawn_on(self._run, prediction.guesses[0].member)
         refs = [ref for guess in guesses if guess for ref in (guess.ref, guess.member)]
         refs += [each.ref for some in (_contenders(prediction), parts, imscs) for each in some]
@@ -172,7 +183,7 @@ class Reasoner:
         return Sentence("observation" if cited else "caveat", text, cited)
 
     def _measured(
-        self, best: Guess, runner_up: Guess | None, score: Split, lead: Split | None, nouns: Named
+        self, best: Guess, runner_up: Guess | None, score: Split, lead: Split, nouns: Named
     ) -> Iterator[Sentence]:
         """The scores are those of the members, where a candidate stands for its descendants."""
 
@@ -193,7 +204,7 @@ class Reasoner:
             return Sentence("measurement", text, ())
 
         yield sentence("photo-score", score, round(best.score, 2), [best])
-        if runner_up and lead:
+        if runner_up:
             gap = round(best.score, 2) - round(runner_up.score, 2)
             yield sentence("photo-lead", lead, gap, [best, runner_up])
 

@@ -110,10 +110,10 @@ class Reasons:
     measured: list[Sentence]
     known: list[Sentence]
     picture: bytes = field(repr=False)  # the photo as the backbone saw it, as JPEG, if it did
-    summary: list[Sentence] = field(default_factory=list)
-    observations: list[Observation] = field(default_factory=list)
-    checked: list[Sentence] = field(default_factory=list)
-    resembles: list[str] = field(default_factory=list)  # what fits better, for "none of these"
+    summary: list[Sentence]
+    observations: list[Observation]
+    checked: list[Sentence]
+    resembles: list[str]  # what fits better, for "none of these"
 
 
 @dataclass(frozen=True)

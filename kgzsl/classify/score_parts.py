@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -21,7 +22,10 @@ _PLACES = [
     *["lower left", "bottom", "lower right"],
 ]
 
-Split = tuple[list[Contribution], float]  # the parts that are listed, and the sum of all others
+
+class Split(NamedTuple):
+    parts: list[Contribution]  # those that are listed
+    rest: float  # the sum of all others
 
 
 class ScoreSplitter:
@@ -32,7 +36,7 @@ class ScoreSplitter:
     def score(self, features: Tensor, ref: ClassRef, cells: Tensor | None) -> Split:
         """With the features of the photo's `cells`, the parts get heat maps."""
         listed, rest = self._listed(self._scorer.parts(features[None], ref.node), [ref])
-        return listed if cells is None else self._with_heat(ref, listed, cells), rest
+        return Split(listed if cells is None else self._with_heat(ref, listed, cells), rest)
 
     def lead(self, features: Tensor, best: ClassRef, runner_up: ClassRef) -> Split:
         ours, theirs = (self._scorer.parts(features[None], ref.node) for ref in (best, runner_up))
@@ -56,7 +60,8 @@ class ScoreSplitter:
         for column in columns:
             source = self._run.ref(self._run.seen[column])
             listed.append(Contribution(SEEN_CLASS, source, round(seen[column].item(), 4)))
-        return listed, seen.index_fill(0, torch.tensor(columns, dtype=torch.long), 0).sum().item()
+        unlisted = seen.index_fill(0, torch.tensor(columns, dtype=torch.long), 0)
+        return Split(listed, unlisted.sum().item())
 
     def _with_heat(
         self, ref: ClassRef, contributions: Sequence[Contribution], cells: Tensor

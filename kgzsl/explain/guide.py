@@ -70,7 +70,8 @@ class FieldGuide:
         """What to add, for the first of some classes of whose looks nothing is known."""
         for ref in refs:
             if all(trait.kind == "inside" for trait in self.marks(ref)):
-                name = shlex.quote(ref.id if is_synset(ref.node) else ref.label)
+                is_ambiguous = is_synset(ref.node) or nouns[ref].name != ref.label
+                name = shlex.quote(ref.id if is_ambiguous else ref.label)
                 text = self._word("advice", unseen=nouns[ref], argument=name)
                 yield Sentence("advice", text, ())
                 return

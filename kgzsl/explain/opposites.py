@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import takewhile
 
 from kgzsl.explain.roles import borne, is_in, role, singular, values
 
@@ -19,18 +20,19 @@ def aspects(text: str) -> Aspects:
     {('tail', 'length'): {'long'}, ('tail', 'colour'): {'red'}}
     """
     said, part = [], ""
-    for word in re.findall(r"\w+", text.lower()):
-        if role(word) in "HPO":
-            break
+    for word in takewhile(lambda word: role(word) not in "HPO", re.findall(r"\w+", text.lower())):
         if word in values():
             said.append(values()[word])
         named = singular(word) or (borne(word) if role(word) == "w" or "-" in text else None)
-        part = named or part
-    part = "" if is_in("whole", part) else part
+        is_unlisted = role(word) == "w" and word.endswith("s") and not word.endswith(("ous", "ss"))
+        part = named or (word if is_unlisted else part)
     found: dict[Aspect, set[str]] = {}
     for name, value in said:
-        if part or name not in ("size", "length"):  # those of a whole are relative
-            found.setdefault(("" if name == "pattern" else part, name), set()).add(value)
+        # A coat gives the whole its colour, but thick fur is no thick body.
+        is_whole = is_in("whole", part) and (name != "build" or part == "body")
+        of = "" if is_whole else part
+        if of or name not in ("size", "length"):  # those of a whole are relative
+            found.setdefault(("" if name == "pattern" else of, name), set()).add(value)
     return found
 
 

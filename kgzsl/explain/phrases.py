@@ -11,6 +11,7 @@ from kgzsl.explain.roles import is_in, role, singular
 
 _LONGEST_CAPTION = 30  # words
 _LONGEST_CLAUSE = 100  # words. A longer one is a list of something, and slow to match
+_DEFINITE = ("the", "its", "their")
 _CLAUSE_END = re.compile(
     r"[.!?]+(?:\s+|$)|[;:]\s|\s[-\u2013\u2014]+\s|,? and (?=the \w+ (?:is|are|may) )"
 )
@@ -41,6 +42,10 @@ _ITEM = re.compile(
     rf"(?:(?:D?[SA2w]?wO)?{_THING}(?:\|{_THING})*{_WHERE}*|{_ADJECTIVE}P{_THING}{_WHERE}*"
     rf"|{_UNKNOWN_THING})(?![NM|Z])"
 )
+_AN_ADJECTIVE, _A_THING = re.compile(_ADJECTIVE), re.compile(_THING)
+_SAID_OF_PART = re.compile(rf"B?({_ADJECTIVE})(?![|xw])")  # as "is green" of "the peel"
+_NEXT_NOUN = re.compile(r"[SA]*[NM]")
+_HAVING = re.compile(r"[HV]")
 _OF_LOOKS = re.compile(r"[KkYANM]")
 _KINDS = {"pattern": "YM", "colour": "Kk"}
 _TELLING = re.compile(r"[KkYAS2]|G[NM]")
@@ -98,7 +103,7 @@ class _Clause:
     def caption(self) -> Iterator[Phrase]:
         """Its pieces as adjectives and parts if all are such, and else as things in a scene."""
         pieces = {span: self._roles[slice(*span)] for span in self._pieces()}
-        parts = [span for span, roles in pieces.items() if not re.fullmatch(_ADJECTIVE, roles)]
+        parts = [span for span, roles in pieces.items() if not _AN_ADJECTIVE.fullmatch(roles)]
         if parts and self._is_the_class(parts[0], parts[1:]):
             yield from self._opening(0)
             del pieces[parts.pop(0)]
@@ -176,17 +181,17 @@ class _Clause:
 
     def _is_part(self, start: int) -> bool:
         """Whether a clause starts as "The peel" does."""
-        thing = re.compile(_THING).match(self._roles, start)
-        return bool(thing and self._words[start] in ("the", "its", "their")) and not (
-            thing and self._is_named(thing.end() - 1, thing.end())
-        )
+        thing = _A_THING.match(self._roles, start)
+        if not thing or self._words[start] not in _DEFINITE:
+            return False
+        return not self._is_named(thing.end() - 1, thing.end())
 
     def _of_part(self, start: int, verb: int) -> Iterator[Phrase]:
         subject = _ITEM.match(self._roles, start, verb)
         if not subject:
             return
         yield from self._item(*subject.span())
-        said = re.compile(rf"B?({_ADJECTIVE})(?![|xw])").match(self._roles, verb)
+        said = _SAID_OF_PART.match(self._roles, verb)
         if said and subject.end() == verb and not subject[0].strip("DNM") and said[1] != "k":
             start += self._roles[start] == "D"
             part, adjective = self._quote(start, verb), self._adjective(*said.span(1))
@@ -203,11 +208,11 @@ class _Clause:
         limit = self._limit(stop + 1)
         if trailing := _TRAILING_LIMIT.match(self._roles, stop):  # as "white in winter"
             limit = None if "w" in self._roles[start:stop] else self._quote(*trailing.span())
-        for run in re.compile(_ADJECTIVE).finditer(self._roles, start):
+        for run in _AN_ADJECTIVE.finditer(self._roles, start):
             first, end = run.span()
             if first >= stop or limit is None or self._roles[end : end + 1] == "Z":
                 return
-            noun = re.compile(r"[SA]*[NM]").match(self._roles, end)
+            noun = _NEXT_NOUN.match(self._roles, end)
             if noun and not self._is_named(noun.end() - 1, noun.end()):
                 if self._is_part(start) or noun.end() == stop:
                     yield from self._item(first, noun.end(), limit)
@@ -231,7 +236,7 @@ class _Clause:
     def _had(self, start: int) -> Iterator[Phrase]:
         """The things in each list after "with" or "having"."""
         done = start
-        for link in re.compile("[HV]").finditer(self._roles, start):
+        for link in _HAVING.finditer(self._roles, start):
             at = link.start()
             before = self._roles[start:at].rpartition("b")[2]
             if self._words[at] == "having" and before.endswith("&"):
@@ -272,7 +277,7 @@ class _Clause:
         return Phrase(text, f"{wording} {limit}".strip(), True, kind, limit)
 
     def _item(self, start: int, end: int, limit: str = "") -> Iterator[Phrase]:
-        start += self._words[start] in ("the", "its", "their")
+        start += self._words[start] in _DEFINITE
         roles, text = self._roles[start:end], self._quote(start, end)
         head = re.search(r"[NM](?![NMA]|Y(?!H))|w(?=O|$)|[KkYA](?=P)", roles)
         noun = self._words[start + head.start()] if head else ""

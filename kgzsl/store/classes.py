@@ -69,10 +69,12 @@ class Classes:
     def __contains__(self, node: object) -> bool:
         return isinstance(node, NamedNode) and bool(self.lookups("store/is-class", node))
 
+    @_kept
     def is_gone(self, node: NamedNode) -> bool:
         """Whether it is no class and has no name, as after the removal of its source."""
         return not self.lookups("store/label", node) and node not in self
 
+    @_kept
     def ref(self, node: NamedNode) -> ClassRef:
         return ClassRef(node, self.label(node))
 

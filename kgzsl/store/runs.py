@@ -149,7 +149,7 @@ class Run:
         """A key of `UNSEEN_MEANINGS`."""
         return self.settings.get("unseen_means") or unseen_meaning(self.backbone)
 
-    @property
+    @cached_property
     def facts(self) -> list[str]:
         """Those of `FACTS` that its classifiers start from, if they start from prompts."""
         return chosen_facts(self.options["facts"]) if "facts" in self.options else []

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import kgzsl
 from kgzsl._util.paths import ONTOLOGIES
+from kgzsl.explain.opposites import are_opposed
 from kgzsl.explain.phrases import phrases
 from kgzsl.explain.visible import VisibleTraits
 
@@ -142,6 +143,21 @@ def test_a_contrast_needs_a_statement_of_each_class(yard):
         "The pheasant is brown and has a long tail. The rail is barred. "
         "Neither is recorded as lacking what the other has."
     )
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "differ"),
+    [
+        ("thick silky fur", "slim-bodied", False),
+        ("red irises", "dull yellow plumage", False),
+        ("red irises", "yellow irises", True),
+        ("a stout body", "slender", True),
+        ("a thin peel", "a thick peel", True),
+        ("white fur", "black", True),
+    ],
+)
+def test_a_contrast_is_of_one_and_the_same_part(ours, theirs, differ):
+    assert any(are_opposed([ours], [theirs])) == differ
 
 
 def test_a_parents_looks_are_said_of_the_parent(yard):

@@ -113,3 +113,8 @@ def test_a_namesake_keeps_its_qualifier_in_every_sentence(trained_master):
     (tabby,) = kgzsl.explain(trained_master, "n02122878")
     assert "the tabby (tabby cat)" in tabby.text
     assert not re.search(r"[Tt]he tabby(?! \()", tabby.text)
+
+
+def test_a_name_keeps_the_space_before_its_point(table):
+    store = table("Colt .45,gun,\nLuger,gun,")
+    assert shared(store, "Colt .45", "Luger").startswith("The Colt .45 is compared")
