@@ -51,6 +51,10 @@ def limits(bench: Bench) -> Iterator[Line]:
         shutil.rmtree(file.parent)
     _, whole = bench.call("large_inputs:ask", share, seconds=LONG)
     yield judged("A reply from an endpoint", "At the limit", whole)
+    store, roots = bench.scratch(), ["feline"] if bench.quick else ["animal", "artifact"]
+    bench.cli(store, "load", "wordnet", "--no-text", *(f"--root={root}" for root in roots))
+    with bench.dbpedia() as url:
+        yield tried("`load dbpedia`", "Classes", store, "load", "dbpedia", "--endpoint", url)
 
 
 def attributes(bench: Bench) -> Iterator[Line]:
