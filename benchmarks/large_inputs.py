@@ -87,7 +87,7 @@ def measurements(path, share):
 
 def sparse_table(path, share):
     """As many bytes as may be read, nearly all of them commas."""
-    from kgzsl.sources.attributes.download import MAX_BYTES
+    from kgzsl.sources.attributes.facts import MAX_BYTES
 
     def row(n):
         return f"species {n}," + "," * (n % 500) + "x" + "," * (499 - n % 500) + "\n"
@@ -97,8 +97,7 @@ def sparse_table(path, share):
 
 def attribute_records(path, share):
     """A long table, or the Attribute Graph's JSON, with as many classes as may be."""
-    from kgzsl.sources.attributes.download import MAX_BYTES
-    from kgzsl.sources.attributes.facts import MAX_FILLED, MAX_NAMED
+    from kgzsl.sources.attributes.facts import MAX_BYTES, MAX_FILLED, MAX_NAMED
 
     classes = int(MAX_NAMED * share)
     pairs = ((f"species {n % classes}", _ATTRIBUTES[n // classes]) for n in count())
@@ -113,13 +112,14 @@ def attribute_records(path, share):
 def taxonomy(path, share):
     """As many bytes and lines as may be read, and under `kind 1` as many classes as may be kept."""
     from kgzsl.sources.taxonomy.load import MAX_CLASSES
-    from kgzsl.sources.taxonomy.reading import MAX_FILE, MAX_LINES
+    from kgzsl.sources.taxonomy.reading import MAX_FILE
+    from kgzsl.sources.taxonomy.table import MAX_ROWS
 
     with Path(path).open("w") as file:
         file.write("name,parent,notes\nkind 1,,\nkind 2,,\n")
-        for n in range(3, int(MAX_LINES * share)):
+        for n in range(3, int(MAX_ROWS * share)):
             line = f"kind {n},kind {1 if n < MAX_CLASSES * share else 2},{n}"
-            file.write(line.ljust(MAX_FILE // MAX_LINES - 1, "x") + "\n")
+            file.write(line.ljust(MAX_FILE // MAX_ROWS - 1, "x") + "\n")
 
 
 def taxonomy_records(path, share):
@@ -127,10 +127,12 @@ def taxonomy_records(path, share):
     from kgzsl._util.tables import MAX_CELLS
     from kgzsl.sources.taxonomy.load import MAX_CLASSES
     from kgzsl.sources.taxonomy.reading import MAX_FILE
+    from kgzsl.sources.taxonomy.table import MAX_ROWS
 
     rows = ([f"kind {n}", f"kind {1 if n < MAX_CLASSES * share else 2}"] for n in count(3))
     if path.endswith(".json"):
-        records = (json.dumps({"name": name, "parent": parent}) + "," for name, parent in rows)
+        texts = (json.dumps({"name": name, "parent": parent}) + "," for name, parent in rows)
+        records = (text.ljust(MAX_FILE // MAX_ROWS) for text in texts)
         _fill(path, MAX_FILE * share, "[", records, '{"name": "kind 1"}, {"name": "kind 2"}]')
         return
     book = Workbook(write_only=True)
@@ -144,11 +146,12 @@ def taxonomy_records(path, share):
 
 def checklist(path, share):
     """As many species as there may be lines, each with its ranks, of which a tenth are kept."""
-    from kgzsl.sources.taxonomy.reading import MAX_FILE, MAX_LINES
+    from kgzsl.sources.taxonomy.reading import MAX_FILE
+    from kgzsl.sources.taxonomy.table import MAX_ROWS
 
     rows = (
         f"kind {n % 10},order {n % 1000},family {n % 10**4},Genus{n % 10**5},species {n},{n}\n"
-        for n in range(int(MAX_LINES * share))
+        for n in range(int(MAX_ROWS * share))
     )
     _fill(path, MAX_FILE * share, "kingdom,order,family,genus,species,taxonID\n", rows)
 

@@ -109,6 +109,7 @@ LIMITS = {
         "300,000 together",
     ),
     "a.txt": (text("a\n" * 2_000_001), read_taxonomy, "2,000,000 lines"),
+    "a.json": (text("[" + '"a",' * 2_000_000 + '"a"]'), read_taxonomy, "2,000,000 records"),
     "a.xlsx": (huge_zip, read_rows, "268,435,456 bytes"),
     "wide.xlsx": (huge_sheet, read_rows, "10,000,000 cells"),
     "a.npz": (huge_zip, open_dataset, "8,589,934,592 bytes"),

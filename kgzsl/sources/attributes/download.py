@@ -6,9 +6,9 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.http import RequestError, request
 from kgzsl.sources.attributes.benchmarks import FILES
+from kgzsl.sources.attributes.facts import MAX_BYTES
 
 TIMEOUT = 60.0  # seconds for each file
-MAX_BYTES = 100 * 2**20
 
 
 def is_url(location: str) -> bool:

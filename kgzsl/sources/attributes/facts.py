@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from kgzsl._util.errors import KgzslError
 
+MAX_BYTES = 100 * 2**20
 MAX_FILLED = 4_000_000  # cells
 MAX_NAMED = 300_000  # classes and different attributes together
 MISSING = -1.0  # AwA's mark for a strength that was not collected

@@ -15,8 +15,9 @@ from kgzsl._util.traversal import grouped
 from kgzsl.sources import traits
 from kgzsl.sources.attributes import benchmarks
 from kgzsl.sources.attributes.dialect import benchmark_wording, class_words
-from kgzsl.sources.attributes.download import MAX_BYTES, download, is_url, public
+from kgzsl.sources.attributes.download import download, is_url, public
 from kgzsl.sources.attributes.facts import (
+    MAX_BYTES,
     MAX_NAMED,
     AttributeData,
     Fact,

@@ -15,6 +15,7 @@ from kgzsl.sources.taxonomy.table import (
     Table,
     heading_key,
     is_heading,
+    limit_rows,
 )
 
 Record = dict[str, Any]
@@ -28,6 +29,7 @@ def json_table(path: StrPath, chosen: Mapping[str, str]) -> Table:
         raise KgzslError(f"{path} is JSON-LD. Load it as RDF, with the extension .jsonld.")
     flattener = _Flattener(path, chosen)
     content = flattener.unwrapped(document)
+    limit_rows(path, len(content) if isinstance(content, list | dict) else 0, "records")
     if pairs := _ids_and_names(content):
         return id_table(path, pairs)
     if content and isinstance(content, list) and all(isinstance(row, list) for row in content):
@@ -91,6 +93,7 @@ class _Flattener:
                 row["nested id"] = ""  # a mere section, as Shopify's verticals are
             else:
                 self._rows.append(row)
+                limit_rows(self._path, len(self._rows), "records")
             self.add(members, row["nested id"])
             for key in filter(record.get, parts):
                 self._notes.add(f"Those under {key!r} are classes, but no kinds of their whole.")

@@ -9,7 +9,7 @@ from kgzsl.sources.taxonomy.cells import SEVERAL, are_numbers
 from kgzsl.sources.taxonomy.entries import Entries, Entry
 from kgzsl.sources.taxonomy.layout import Layout
 from kgzsl.sources.taxonomy.places import by_place, paths_of
-from kgzsl.sources.taxonomy.rows import Row, rows_of
+from kgzsl.sources.taxonomy.rows import ClassRow, rows_of
 from kgzsl.sources.taxonomy.scientific import without_author
 from kgzsl.sources.taxonomy.table import ROLES, Table
 from kgzsl.store.keys import identity_key, name_key
@@ -74,7 +74,7 @@ def add_names(entries: Entries, names: Layout) -> int:
     return len(named)
 
 
-def _by_name(layout: Layout, rows: Sequence[Row]) -> Entries:
+def _by_name(layout: Layout, rows: Sequence[ClassRow]) -> Entries:
     """One name is one class. A parent without a row is left for the store to match."""
     entries: Entries = {}
     parents = _parents(layout)
@@ -84,20 +84,18 @@ def _by_name(layout: Layout, rows: Sequence[Row]) -> Entries:
         names = [name for name in _listed(parents[number], known) if name_key(name)]
         entry.parents = tuple(k for k in map(identity_key, names) if k in known)
         entry.outside = tuple(name for name in names if identity_key(name) not in known)
-        _add(layout.table, entries, key, Row(number, entry, "accepted"))
+        _add(layout.table, entries, key, ClassRow(number, entry, "accepted"))
     return entries
 
 
 def _listed(cell: str, known: Container[str]) -> list[str]:
     """The parents in a cell. A semicolon or a bar divides them only if each then has a row."""
     parts = re.split(" ?[;|] ?", cell)
-    is_list = len(parts) > 1 and identity_key(cell) not in known
-    return (
-        parts if is_list and all(identity_key(p) in known for p in parts) else cell.split(SEVERAL)
-    )
+    is_list = len(parts) > 1 and all(identity_key(part) in known for part in parts)
+    return parts if is_list and identity_key(cell) not in known else cell.split(SEVERAL)
 
 
-def _by_id(layout: Layout, rows: Sequence[Row]) -> Entries:
+def _by_id(layout: Layout, rows: Sequence[ClassRow]) -> Entries:
     """One id is one class. A parent may still be given by a name that only one row has."""
     entries: Entries = {}
     for row in rows:
@@ -151,7 +149,7 @@ def _levels_say_more(layout: Layout) -> bool:
     return orphans > 0 and orphans >= len(ids) / 100  # a stray row does not undo all other ids
 
 
-def _add(table: Table, entries: Entries, key: Hashable, row: Row) -> None:
+def _add(table: Table, entries: Entries, key: Hashable, row: ClassRow) -> None:
     entry = row.entry
     if not entry.plain_label:
         raise KgzslError(

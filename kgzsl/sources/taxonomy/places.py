@@ -7,17 +7,17 @@ from kgzsl._util.errors import KgzslError
 from kgzsl._util.traversal import grouped
 from kgzsl.sources.taxonomy.entries import Entries, Entry
 from kgzsl.sources.taxonomy.layout import Layout
-from kgzsl.sources.taxonomy.rows import Row
+from kgzsl.sources.taxonomy.rows import ClassRow
 from kgzsl.sources.taxonomy.scientific import joined, without_author
 from kgzsl.sources.taxonomy.table import heading_key
 from kgzsl.store.keys import identity_key
 
-Path = tuple[str, ...]  # names from the top down; a level that a row leaves out is blank
+Place = tuple[str, ...]  # names from the top down; a level that a row leaves out is blank
 
 _UNPLACED = re.compile(r"incertae sedis|not assigned|unassigned|unranked", re.IGNORECASE)
 
 
-def by_place(layout: Layout, rows: Sequence[Row]) -> Entries:
+def by_place(layout: Layout, rows: Sequence[ClassRow]) -> Entries:
     """One place is one class, unless ids tell two apart. Every level above it is a class too."""
     table, paths = layout.table, _mended(_filled_down(layout, paths_of(layout)))
     _match_names(layout, rows, paths)
@@ -26,9 +26,9 @@ def by_place(layout: Layout, rows: Sequence[Row]) -> Entries:
             entry.common_names, entry.name = (*filter(None, [entry.name]), *entry.common_names), ""
     entries: Entries = {}
     keys: dict[tuple[int, str], int] = {}  # of each name under each parent
-    places: dict[Path, int] = {(): 0}
+    places: dict[Place, int] = {(): 0}
 
-    def place(path: Path) -> int:
+    def place(path: Place) -> int:
         if path not in places:
             parent, name = place(path[:-1]), path[-1]
             if not name or (parent and identity_key(name) == identity_key(entries[parent].name)):
@@ -59,7 +59,7 @@ def by_place(layout: Layout, rows: Sequence[Row]) -> Entries:
     return entries
 
 
-def paths_of(layout: Layout) -> list[Path]:
+def paths_of(layout: Layout) -> list[Place]:
     """The path that each row gives. Its own name may be the last, or lie below it."""
     if not layout.levels:
         cells = layout.cells("path")
@@ -82,7 +82,7 @@ def paths_of(layout: Layout) -> list[Path]:
     return list(zip(*levels.values(), strict=True))
 
 
-def _filled_down(layout: Layout, paths: list[Path]) -> list[Path]:
+def _filled_down(layout: Layout, paths: list[Place]) -> list[Place]:
     """A sheet with merged cells names each top class once, and leaves the cells below it blank."""
     tops = [path[0] for path in paths if path and path[0]]
     is_first = layout.levels[:1] == list(layout.table.columns)[:1]
@@ -97,14 +97,14 @@ def _filled_down(layout: Layout, paths: list[Path]) -> list[Path]:
     return filled
 
 
-def _mended(paths: list[Path]) -> list[Path]:
+def _mended(paths: list[Place]) -> list[Place]:
     """Fill a gap, such as the missing order of a family, where the other rows leave no doubt."""
     starts = {path[:end] for path in set(paths) for end, name in enumerate(path, 1) if name}
     if all(map(all, starts)):
         return paths
     namesakes = grouped(((len(start), start[-1]), start) for start in starts)
 
-    def mend(path: Path) -> Path:
+    def mend(path: Place) -> Place:
         for end in range(len(path), 1, -1):
             if path[end - 1] and not all(start := path[:end]):
                 fuller = [one for one in namesakes[end, start[-1]] if _fits(start, one)]
@@ -117,11 +117,11 @@ def _mended(paths: list[Path]) -> list[Path]:
     return [mended[path] for path in paths]
 
 
-def _fits(gappy: Path, full: Path) -> bool:
+def _fits(gappy: Place, full: Place) -> bool:
     return all(name in ("", other) for name, other in zip(gappy, full, strict=True))
 
 
-def _match_names(layout: Layout, rows: Sequence[Row], paths: list[Path]) -> None:
+def _match_names(layout: Layout, rows: Sequence[ClassRow], paths: list[Place]) -> None:
     """A row's name may have an author or, as in GBIF's sightings, be a synonym of its species."""
     ranks = list(map(heading_key, layout.levels))
     for number, entry, _ in rows if "genus" in ranks else ():
@@ -137,7 +137,7 @@ def _in_genus(genus: str, name: str) -> str:
     return without_author(name) if genus and name.startswith(f"{genus} ") else name
 
 
-def _names_species(layout: Layout, rows: Sequence[Row], paths: list[Path]) -> bool:
+def _names_species(layout: Layout, rows: Sequence[ClassRow], paths: list[Place]) -> bool:
     """Whether the names are the species' common names, and not those of breeds or subspecies."""
     if "species" not in map(heading_key, layout.levels) or layout.has("scientific_name"):
         return False

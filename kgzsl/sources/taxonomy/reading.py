@@ -9,11 +9,10 @@ from kgzsl._util.paths import StrPath
 from kgzsl._util.tables import Row, below, column_key, is_json, read_outline, read_rows, read_text
 from kgzsl.sources.taxonomy.documents import json_table
 from kgzsl.sources.taxonomy.lists import headerless_table, list_table
-from kgzsl.sources.taxonomy.table import ROLES, Table, heading_key, is_heading
+from kgzsl.sources.taxonomy.table import ROLES, Table, heading_key, is_heading, limit_rows
 from kgzsl.store.class_lists import is_list_heading
 
 MAX_FILE = 2**27  # bytes; a table is held in memory while it loads
-MAX_LINES = 2_000_000
 _TITLE_ROWS = 100  # the most that may stand above the header
 # The headings of a single column. Others, such as `key` and `title`, could as well be classes.
 _ALONE = {"path", "category", "species", *ROLES["scientific_name"], *ROLES["common_name"]}
@@ -64,8 +63,8 @@ def _check_file(path: Path) -> None:
             raise KgzslError(f"{path} is {what}.")
     if path.is_file() and path.stat().st_size > MAX_FILE:
         raise KgzslError(f"{path} has more than {MAX_FILE:,} bytes. Keep the rows that you need.")
-    if path.is_file() and not is_json(path) and path.read_bytes().count(b"\n") > MAX_LINES:
-        raise KgzslError(f"{path} has more than {MAX_LINES:,} lines. Keep the rows that you need.")
+    if path.is_file() and not is_json(path):
+        limit_rows(path, path.read_bytes().count(b"\n"), "lines")
 
 
 def _header(rows: list[Row], named: set[str]) -> int | None:

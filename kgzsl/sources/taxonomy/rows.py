@@ -14,7 +14,7 @@ _ROLES = """name scientific_name author common_name language id rank description
 status accepted_id accepted_name"""
 
 
-class Row(NamedTuple):
+class ClassRow(NamedTuple):
     """The row of a synonym speaks of the accepted class. One that is `disused` names none."""
 
     number: int
@@ -22,7 +22,7 @@ class Row(NamedTuple):
     status: Literal["accepted", "synonym", "disused"]
 
 
-def rows_of(layout: Layout) -> Iterator[Row]:
+def rows_of(layout: Layout) -> Iterator[ClassRow]:
     roles = [role for role in _ROLES.split() if layout.has(role)]
     columns = [layout.cells(role) for role in roles]
     for number in range(len(layout.table)):
@@ -36,9 +36,9 @@ def rows_of(layout: Layout) -> Iterator[Row]:
         if accepted_id not in ("", entry.id) or (is_disused and accepted):
             names = (entry.name, *entry.synonyms)
             other = Entry(accepted, accepted_id, common_names=entry.common_names, synonyms=names)
-            yield Row(number, other, "synonym")
+            yield ClassRow(number, other, "synonym")
         else:
-            yield Row(number, entry, "disused" if is_disused else "accepted")
+            yield ClassRow(number, entry, "disused" if is_disused else "accepted")
 
 
 def _entry(cells: dict[str, str]) -> Entry:

@@ -8,8 +8,11 @@ from functools import lru_cache
 from itertools import zip_longest
 from typing import Self
 
+from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import ONTOLOGIES, StrPath
 from kgzsl._util.tables import Row, column_key
+
+MAX_ROWS = 2_000_000
 
 _HEADINGS = tomllib.loads((ONTOLOGIES / "headings.toml").read_text(encoding="utf-8"))
 RANKS: list[str] = _HEADINGS["ranks"].split()
@@ -47,6 +50,11 @@ class Table:
     def headed(self, keys: Iterable[str]) -> list[str]:
         """The headings that have these keys, in the keys' order."""
         return [name for key in keys for name in self.columns if heading_key(name) == key]
+
+
+def limit_rows(path: StrPath, count: int, unit: str) -> None:
+    if count > MAX_ROWS:
+        raise KgzslError(f"{path} has more than {MAX_ROWS:,} {unit}. Keep those that you need.")
 
 
 @lru_cache(1024)  # each record of JSON repeats them
