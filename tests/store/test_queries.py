@@ -51,6 +51,15 @@ def test_a_saved_query_takes_a_class_by_name(animals_master, cli):
     assert "equine" not in output
 
 
+def test_an_ancestor_has_one_row_however_many_paths_lead_to_it(store, turtle):
+    text = """:a rdfs:subClassOf :b, :c ; skos:broader :b . :d skos:narrower :b, :c .
+        :b rdfs:subClassOf :d . :d rdfs:label "top", "Spitze"@de ."""
+    kgzsl.load_rdf(store, turtle(text), text=False)
+    for bound, pairs in [({}, "ab ac ad bd cd"), ({"class": "a"}, "ab ac ad")]:
+        rows = store.query("ancestors", **bound)
+        assert sorted(row["class"][-1] + row["ancestor"][-1] for row in rows) == pairs.split()
+
+
 def test_every_saved_query_runs_and_every_query_file_has_a_comment(store, turtle):
     kgzsl.load_rdf(store, turtle(":a rdfs:subClassOf :b ."))
     assert all(store.query(name).columns for name in store.queries.saved())
