@@ -1,8 +1,9 @@
-"""Read a file of arrays, of a store or of an export. Its name is a digest of its content."""
+"""Files of arrays, in a store or beside an export. Each is named by a digest of its content."""
 
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,18 @@ from kgzsl._util.errors import KgzslError
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+
+
+def write_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> str:
+    """Save arrays, and return the name of their file."""
+    import numpy as np
+    from safetensors.numpy import save
+
+    content = save({name: np.asarray(array, order="C") for name, array in arrays.items()})
+    path = folder / f"{hashlib.sha256(content).hexdigest()[:32]}.safetensors"
+    if not path.exists():  # an existing file is shared with the generation being read
+        path.write_bytes(content)
+    return path.name
 
 
 def read_arrays(folder: Path, file: str, check: bool = False) -> dict[str, NDArray[Any]]:

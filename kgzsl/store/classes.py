@@ -195,7 +195,7 @@ class Classes:
         return list({s.ref: s for label in fitting for s in self.called(label)}.values())
 
     def _suggestions(self, name: str) -> list[str]:
-        known = (row["key"].value for row in self._select("store/name-keys"))
+        known = {row["key"].value for row in self._select("store/keyed-classes")}
         keys = closest(name_key(re.sub(r"\.n\.\d+$", "", name)), known)
         return list(dict.fromkeys(str(sense.ref) for key in keys for sense in self.senses(key)))
 

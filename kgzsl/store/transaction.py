@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC, datetime
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyoxigraph as ox
 
+from kgzsl.store.arrays import write_arrays
 from kgzsl.store.origins import renamed
 from kgzsl.store.queries import Queries
 from kgzsl.store.triple_set import TripleSet, collected
@@ -112,14 +112,7 @@ class Transaction:
 
     def save_arrays(self, arrays: Mapping[str, NDArray[Any]]) -> ox.Literal:
         """Save arrays. They are kept while a `kg:arrays` triple has the returned object."""
-        import numpy as np
-        from safetensors.numpy import save
-
-        content = save({name: np.asarray(array, order="C") for name, array in arrays.items()})
-        path = self._arrays / f"{hashlib.sha256(content).hexdigest()[:32]}.safetensors"
-        if not path.exists():  # an existing file is shared with the generation being read
-            path.write_bytes(content)
-        return ox.Literal(path.name)
+        return ox.Literal(write_arrays(self._arrays, arrays))
 
     def finish(self) -> None:
         """Drop the arrays that nothing refers to, and write the database out."""

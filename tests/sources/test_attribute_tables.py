@@ -30,7 +30,8 @@ def load(store, tmp_path):
 
 
 def lacks(store, name):
-    return {row["attribute"] for row in store.query("attributes/denied", **{"class": name})}
+    rows = store.query("SELECT * { ?owner kg:lacksAttribute/rdfs:label ?label }", owner=name)
+    return {row["label"] for row in rows}
 
 
 def classes(store):

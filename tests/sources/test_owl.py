@@ -69,7 +69,8 @@ def test_only_what_every_member_has_is_an_attribute(store, turtle, expression, e
 )
 def test_what_no_member_has_is_denied(store, turtle, expression, expected):
     load_rdf(store, turtle(f":Zebra rdfs:subClassOf {expression} ."))
-    assert {row["attribute"] for row in store.query("attributes/denied")} == expected
+    denied = store.query("SELECT ?label { ?class kg:lacksAttribute/rdfs:label ?label }")
+    assert {row["label"] for row in denied} == expected
 
 
 def test_a_restrictions_words_are_not_repaired(store, turtle):
