@@ -121,8 +121,28 @@ def test_plurals():
         "Doberman": "Dobermans",
         "bonobo": "bonobos",
         "Felidae": "Felidae",
+        "mouse (rodent)": "mice (rodent)",
+        "fruit tart, fresh": "fruit tarts, fresh",
+        "house on stilts": "houses on stilts",
     }
     assert {name: plural(name) for name in plurals} == plurals
+
+
+@pytest.mark.parametrize(
+    ("typed", "wording"),
+    [
+        ("is a mammal", "are mammals"),
+        ("is not an insect", "are not insects"),
+        ("is a=bird of prey", "are birds of prey"),
+        ("lives in a forest", "live in forests"),
+        ("eats a mouse", "eat mice"),
+        ("eats a few insects", "eat a few insects"),
+        ("eats eggs of birds", "eat eggs of birds"),
+        ("has a mane", "have a mane"),
+    ],
+)
+def test_a_phrase_turns_plural_at_its_head_and_loses_its_article(typed, wording):
+    assert str(attribute(typed)) == wording
 
 
 WORDS = """long black and or not no with on a the very tail legs spotted eats has is lives in Africa

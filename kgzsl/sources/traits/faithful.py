@@ -7,6 +7,7 @@ from kgzsl.sources.traits.model import Wording
 from kgzsl.sources.traits.ontology import CUES, LISTS
 from kgzsl.sources.traits.relations import read, split
 from kgzsl.sources.traits.words import (
+    ARTICLES,
     base,
     inflector,
     is_noun,
@@ -55,7 +56,7 @@ def in_own_words(reading: Wording, value: str, relation: str) -> Wording | None:
         if word and (shared := _shared_spelling(word, complement)):
             complement = re.sub(rf"\b{re.escape(shared)}\b", _shown(word), complement, count=1)
     article, _, rest = complement.partition(" ")
-    if complement != reading.complement and article in ("a", "an"):
+    if complement != reading.complement and article in ARTICLES:
         complement = with_article(rest)
     wording = replace(reading, complement=complement)
     roots = {root for word in _parts(str(wording)) for root in _roots(word)}

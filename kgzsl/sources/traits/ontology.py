@@ -7,11 +7,8 @@ import pyoxigraph as ox
 from kgzsl._util.paths import ONTOLOGIES
 from kgzsl.store.vocab import KG, PREFIXES
 
-KINDS_FILE = ONTOLOGIES / "traits.ttl"
-WORDS_FILE = ONTOLOGIES / "trait-words.toml"
-
-_QUADS = list(ox.parse(path=KINDS_FILE))
-_WORDS = tomllib.loads(WORDS_FILE.read_text(encoding="utf-8"))
+_QUADS = list(ox.parse(path=ONTOLOGIES / "traits.ttl"))
+_WORDS = tomllib.loads((ONTOLOGIES / "trait-words.toml").read_text(encoding="utf-8"))
 _BENCHMARKS = tomllib.loads((ONTOLOGIES / "benchmarks.toml").read_text(encoding="utf-8"))
 
 

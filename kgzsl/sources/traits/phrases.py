@@ -8,9 +8,11 @@ from kgzsl.sources.traits.modifiers import borne, modifiers, weaker
 from kgzsl.sources.traits.ontology import ANCHORS, LISTS
 from kgzsl.sources.traits.plurals import plural
 from kgzsl.sources.traits.words import (
+    ARTICLES,
     PARTS,
     adjective_kind,
     base,
+    before_preposition,
     inflector,
     is_a,
     is_adjective,
@@ -18,8 +20,6 @@ from kgzsl.sources.traits.words import (
     is_number,
     with_article,
 )
-
-_ONE = {"a", "an"}
 
 
 def is_part(noun: str) -> bool:
@@ -48,7 +48,7 @@ def possession(words: Sequence[str]) -> Wording:
 
     Parts that come in numbers turn plural, unless the phrase starts with "a".
     """
-    phrase = [words[0], *takewhile(lambda word: word not in LISTS["prepositions"], words[1:])]
+    phrase = before_preposition(words)
     if rest := words[len(phrase) :]:
         core = possession(phrase)
         return trait(core.kind, f"{core.complement} {_locate(rest)}", [core], verb="have")
@@ -56,7 +56,7 @@ def possession(words: Sequence[str]) -> Wording:
         if word == "and" and base(phrase[at - 1], "n") in PARTS:  # "bare hands and feet"
             both = [possession(phrase[:at]), possession(phrase[at + 1 :])]
             return trait(both[0].kind, " and ".join(t.complement for t in both), both, "have")
-    one = len(phrase) > 1 and phrase[0] in _ONE
+    one = len(phrase) > 1 and phrase[0] in ARTICLES
     *before, noun = phrase[one:]
     one = one or (bool(before) and noun in LISTS["either"])
     # Nouns and positions next to the head belong to it: "hind legs", "wing tips".
@@ -74,7 +74,7 @@ def _belongs_to_head(word: str) -> bool:
 def _locate(words: Sequence[str]) -> str:
     """Put the article into "on tail", and make "with spot" plural."""
     preposition, *rest = words
-    if rest and base(rest[-1], "n") in PARTS and rest[0] not in {"the", "its", "their", *_ONE}:
+    if rest and base(rest[-1], "n") in PARTS and rest[0] not in {"the", "its", "their", *ARTICLES}:
         if preposition == "with":
             return f"with {possession(rest).complement}"
         return " ".join([preposition, "the", *rest])

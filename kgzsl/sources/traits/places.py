@@ -8,7 +8,15 @@ from kgzsl.sources.lexicon import open_wordnet
 from kgzsl.sources.traits.model import Wording, trait
 from kgzsl.sources.traits.ontology import ANCHORS, HABITATS, LISTS, PLACE_NAMES, PLACES
 from kgzsl.sources.traits.plurals import plural
-from kgzsl.sources.traits.words import base, is_mass, is_noun, lineage
+from kgzsl.sources.traits.words import (
+    ARTICLES,
+    base,
+    before_preposition,
+    is_mass,
+    is_noun,
+    is_number,
+    lineage,
+)
 
 _LISTED = {name.removeprefix("the ").lower(): name for name in PLACES} | {
     alias.lower(): name for alias, name in PLACE_NAMES.items()
@@ -88,6 +96,7 @@ def _regions(synset: Any) -> Iterator[Wording]:
 
 def known_habitat(words: Sequence[str]) -> Wording | None:
     """The listed habitat that a phrase ends in, with the adjectives before it."""
+    words = _without_article(words)
     for size in (2, 1):
         before, name = words[:-size], " ".join(words[-size:])
         stem = " ".join([*words[-size:-1], base(words[-1], "n")])
@@ -113,5 +122,12 @@ def habitat(words: Sequence[str]) -> Wording:
 
 def in_general(words: Sequence[str]) -> str:
     """A noun phrase as it names a whole kind: "small insects", "grass"."""
-    text = " ".join(words)
-    return plural(text) if is_noun(words[-1]) and not is_mass(words[-1]) else text
+    core = before_preposition(words)
+    if not is_noun(core[-1]) or is_mass(core[-1]):
+        return " ".join(words)
+    return " ".join([plural(" ".join(_without_article(core))), *words[len(core) :]])
+
+
+def _without_article(words: Sequence[str]) -> Sequence[str]:
+    """For a phrase that turns plural. "A few" keeps its own."""
+    return words[1:] if words[1:] and words[0] in ARTICLES and not is_number(words[1]) else words

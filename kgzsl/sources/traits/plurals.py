@@ -1,11 +1,12 @@
 """The plurals of nouns and of class names."""
 
+import re
 from functools import cache
 
 from kgzsl.sources.traits.ontology import LISTS, PLURALS
 from kgzsl.sources.traits.words import base, inflector, senses
 
-_LINKS = {"of", "in", "with", "for", "de"}
+_AFTER_HEAD = re.compile(r"( (?:of|in|on|with|without|for|from|de) | \(|, )")
 
 
 @cache
@@ -15,20 +16,16 @@ def plural(name: str) -> str:
     >>> [plural(name) for name in ["bird of prey", "mongoose", "cattle", "true frogs"]]
     ['birds of prey', 'mongooses', 'cattle', 'true frogs']
     """
-    words = name.split()
-    if not words:
-        return name
-    at = next((i - 1 for i, word in enumerate(words) if i and word in _LINKS), len(words) - 1)
-    head = words[at]
-    stem = head.lower()
-    if _is_singular(stem):
-        many = _inflect(stem)
+    phrase, *rest = _AFTER_HEAD.split(" ".join(name.split()), maxsplit=1)
+    start, space, head = phrase.rpartition(" ")
+    if _is_singular(head.lower()):
+        many = _inflect(head.lower())
         # Letters that the ending leaves alone keep their case.
-        words[at] = "".join(
+        head = "".join(
             old if old.lower() == new else new
             for old, new in zip(head.ljust(len(many)), many, strict=False)
         )
-    return " ".join(words)
+    return "".join([start, space, head, *rest])
 
 
 def _is_singular(noun: str) -> bool:

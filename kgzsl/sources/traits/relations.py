@@ -8,7 +8,7 @@ from kgzsl.sources.traits.ontology import CUES, LISTS
 from kgzsl.sources.traits.phrases import is_part, possession
 from kgzsl.sources.traits.places import in_general
 from kgzsl.sources.traits.values import action, are_adjectives, made_of, typed
-from kgzsl.sources.traits.words import base, is_noun, is_number, part_of_speech, respell
+from kgzsl.sources.traits.words import ARTICLES, base, is_noun, is_number, part_of_speech, respell
 
 _COPULAS = {"has": "has", "have": "has", "is": "is", "are": "is"}
 _BARE_VERBS = {"eat", "eats", "inhabit", "inhabits"}
@@ -38,7 +38,7 @@ def _read(words: list[str], link: list[str]) -> Wording | None:
         return _denial(words, link)
     verb, link = without_copula(link)
     name = " ".join(link)
-    if {*link} <= LISTS["loose"]:
+    if {*link} <= LISTS["loose"] or (verb and name in ARTICLES):
         return _statement(words) or typed(words, verb)
     if name in LISTS["classifiers"]:
         return typed(words, "is")
@@ -105,5 +105,7 @@ def _with_verb(words: list[str], link: list[str], copula: str) -> Wording | None
 
 def quoted(relation: str, value: str) -> Wording:
     """Wording that is true of any relation and value."""
-    name = " ".join(without_copula(relation.split())[1]) or "attribute"
-    return trait("Quality", f"the {name} “{value}”", verb="have")
+    name = " ".join(without_copula(relation.split())[1])
+    if name in ARTICLES:  # "is a" names no kind of value
+        name, value = "", f"{relation}: {value}"
+    return trait("Quality", f"the {name or 'attribute'} “{value}”", verb="have")

@@ -9,6 +9,7 @@ from kgzsl.sources.traits.places import habitat, in_general, known_habitat, plac
 from kgzsl.sources.traits.words import (
     PARTS,
     base,
+    before_preposition,
     is_a,
     is_adjective,
     is_mass,
@@ -23,7 +24,8 @@ _FUNCTION_WORDS = LISTS["prepositions"] | {"a", "an", "the", "and", "or", "mostl
 
 def diet(words: Sequence[str]) -> Wording:
     """The trait of eating what the words name. Eating small fish is eating fish."""
-    whole = in_general([*words[:-1], base(words[-1], "n")] if is_noun(words[-1]) else words)
+    *before, head = core = before_preposition(words)
+    whole = in_general([*before, base(head, "n"), *words[len(core) :]] if is_noun(head) else words)
     plain = len(words) == 2 and part_of_speech(words[0]) == "a" and not senses(" ".join(words), "n")
     return trait("Diet", whole, [diet(words[1:])] if plain else [])
 
@@ -103,10 +105,7 @@ def _clause(words: Sequence[str]) -> Wording | None:
 
 
 def _thing(words: Sequence[str], verb: str) -> Wording:
-    at = next(
-        (i for i, word in enumerate(words) if i and word in LISTS["prepositions"]), len(words)
-    )
-    head = base(words[at - 1], "n")
+    head = base(before_preposition(words)[-1], "n")
     if head in PARTS:
         return possession(words)
     if is_a(head, _BEINGS) and verb != "has":

@@ -1,13 +1,16 @@
 """What WordNet and inflect know about single words."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
+from itertools import takewhile
 from typing import Any
 
 from kgzsl.sources.lexicon import open_wordnet
 from kgzsl.sources.traits.ontology import ADJECTIVES, ANCHORS, LISTS, SYNONYMS
 
 PARTS = LISTS["plural"] | LISTS["single"] | LISTS["coat"]
+ARTICLES = frozenset({"a", "an"})
 _ADJECTIVE_ENDINGS = ("like", "-shaped", "-coloured", "-sized")
 _COMPOUND_SPELLINGS = {r"\bgray": "grey", r"-colored\b": "-coloured", r"-shape\b": "-shaped"}
 
@@ -43,6 +46,11 @@ def base(word: str, pos: str) -> str:
     if len(forms) == 1:  # saves reading its senses
         return forms[0]
     return max(forms, key=lambda form: (form in PARTS, weight(form, pos)))
+
+
+def before_preposition(words: Sequence[str]) -> list[str]:
+    """A noun phrase up to its head: "small eggs", of "small eggs of birds"."""
+    return [words[0], *takewhile(lambda word: word not in LISTS["prepositions"], words[1:])]
 
 
 def is_number(word: str) -> bool:
