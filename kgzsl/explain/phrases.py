@@ -272,8 +272,10 @@ class _Clause:
     def _adjective(self, start: int, end: int, limit: str = "") -> Phrase:
         text, last = self._quote(start, end), self._words[end - 1]
         kind = self._kind(start, end) or ("surface" if is_in("surface", last) else "shape")
-        is_two = self._roles[start:end] == "AY" and self._words[start].endswith("ed")
-        wording = text.replace(" ", " and ") if is_two else text  # "long-legged and spotted"
+        # "Long-legged and spotted" and "blackish and yellow-banded", but "black striped".
+        roles, first = self._roles[start:end], self._words[start]
+        is_two = (roles == "AY" and first.endswith("ed")) or (roles == "KY" and "-" in last)
+        wording = text.replace(" ", " and ") if is_two else text
         return Phrase(text, f"{wording} {limit}".strip(), True, kind, limit)
 
     def _item(self, start: int, end: int, limit: str = "") -> Iterator[Phrase]:

@@ -99,7 +99,8 @@ def predicates(traits: Sequence[Trait]) -> str:
         t for t in traits if t.kind == "colour" and t.verb == "are" and " " not in t.complement
     ]
     clauses: dict[tuple[str | None, bool], list[str]] = defaultdict(list)
-    for trait in traits:
+    # In "have the attribute “sand” and cars", the cars would seem to be a second name.
+    for trait in sorted(traits, key=lambda trait: trait.complement.startswith("the attribute")):
         if trait not in colours:
             # "Are small" and "are ground-living birds" do not join, nor do "swim" and "swim fast".
             is_noun = trait.verb == "are" and re.search(r"[^su]s$", trait.complement)

@@ -22,6 +22,7 @@ from kgzsl.explain.visible import VisibleTraits
     [
         ("slender long-legged cat of Africa", ["slender", "long-legged"]),
         ("large black or brown bear", ["black or brown"]),
+        ("blackish yellow-banded lizard", ["blackish and yellow-banded"]),
         (
             "An extra large tomato. It is usually dark violet.",
             ["extra large", "usually dark violet"],

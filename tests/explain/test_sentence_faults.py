@@ -118,3 +118,9 @@ def test_a_namesake_keeps_its_qualifier_in_every_sentence(trained_master):
 def test_a_name_keeps_the_space_before_its_point(table):
     store = table("Colt .45,gun,\nLuger,gun,")
     assert shared(store, "Colt .45", "Luger").startswith("The Colt .45 is compared")
+
+
+def test_a_quoted_attribute_ends_its_list(store, tmp_path):
+    (tmp_path / "traits.csv").write_text("class,ABS,wheels\nvan,yes,yes\nbus,yes,yes\nsled,,yes")
+    kgzsl.load_attributes(store, tmp_path / "traits.csv")
+    assert "have wheels and the attribute “ABS”." in shared(store, "van", "bus")
