@@ -34,7 +34,7 @@ from kgzsl.store import KnowledgeStore
 from kgzsl.store.syntax import is_vocabulary
 from kgzsl.store.vocab import OWL, RDF, RDFS, SKOS, english, wordnet_node
 
-MAX_CLASSES = 300_000  # which take about 3 GB to load
+MAX_CLASSES = 300_000  # which take about 2 GB to load
 
 
 class Taxonomy(NamedTuple):
