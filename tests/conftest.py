@@ -16,6 +16,7 @@ from PIL import Image, ImageDraw
 
 import kgzsl
 from kgzsl.cli import main
+from kgzsl.defaults import SMALL_BACKBONE
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -146,7 +147,7 @@ def copy_of(store, path):
     return kgzsl.KnowledgeStore(shutil.copytree(store.path, path))
 
 
-SMALL = "timm/vit_base_patch32_clip_224.openai"  # a vision-language backbone that is quick to run
+SMALL = SMALL_BACKBONE
 SHAPES = {"circle": 60, "triangle": 3, "square": 4}
 COLOURS = ["red", "green", "blue"]
 

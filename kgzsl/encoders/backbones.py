@@ -3,6 +3,7 @@
 A timm model has a plain name. A vision-language model has a Hugging Face name, or a folder.
 """
 
+import gc
 import re
 from functools import lru_cache
 from pathlib import Path
@@ -64,6 +65,12 @@ def load_encoder(name: str, device: torch.device) -> Encoder:
     """The encoder of a backbone. Later calls share it."""
     with _LOADING:
         return _load(full_name(name), device)
+
+
+def release_encoders() -> None:
+    """Give back the memory of the encoders that nobody holds. They load again when needed."""
+    _load.cache_clear()
+    gc.collect()
 
 
 @lru_cache(_KEPT_LOADED)

@@ -57,7 +57,12 @@ class TransformersEncoder:
         """Its weights stay on disk until it is asked for."""
         with _quietly():
             tokenizer = AutoTokenizer.from_pretrained(self._folder, trust_remote_code=False)
-        tower: Any = self._model.text_model.to(self.device, self._dtype)
+        tower: Any = self._model.text_model
+        # Most of SigLIP 2 is its table of tokens, so only the rows that are used get converted.
+        table, tower.embeddings.token_embedding = tower.embeddings.token_embedding, None
+        dtype = self._dtype
+        table.register_forward_hook(lambda _table, _tokens, rows: rows.to(dtype))
+        tower.to(self.device, dtype).embeddings.token_embedding = table.to(self.device)
         project = getattr(self._model, "text_projection", torch.nn.Identity()).to(self.device)
         length = self._model.config.text_config.max_position_embeddings
         lock = Lock()  # a tokenizer keeps the options of a call

@@ -34,6 +34,19 @@ class Prompt(NamedTuple):
     weight: float
 
 
+Worded = Sequence[Mapping[str, Prompt]]  # each class's prompts, by fact
+
+
+def shares(prompts: Worded) -> Tensor:
+    """Classes by `FACTS`: each prompt's share of its class's text vector."""
+    weights = [[own[f].weight if f in own else 0.0 for f in FACTS] for own in prompts]
+    return normalize(_by_fact(weights), p=1)
+
+
+def _by_fact(rows: Sequence[Sequence[float]]) -> Tensor:
+    return torch.tensor(rows).view(-1, len(FACTS))  # also where there are no rows
+
+
 @dataclass(frozen=True)
 class Prompts:
     """The embedded prompts of some classes. `BlendModel` describes the arrays."""
@@ -81,7 +94,6 @@ class Prompter:
     def word(
         self, store: KnowledgeStore, nodes: Sequence[NamedNode], facts: Collection[str] = FACTS
     ) -> Iterator[dict[str, Prompt]]:
-        """Each class's prompts, by fact."""
         environment = SandboxedEnvironment(undefined=StrictUndefined)
         compiled = {}
         for fact, source in self.templates.items():
@@ -100,26 +112,27 @@ class Prompter:
                 prompts[fact] = Prompt(text, weights[fact])
             yield prompts
 
-    def embed(
-        self, prompts: Sequence[Mapping[str, Prompt]], device: torch.device, others: Sequence[str]
-    ) -> Prompts:
+    def embed(self, prompts: Worded, device: torch.device, others: Sequence[str] = ()) -> Prompts:
         """The first vectors are those of some `others`, which belong to no class."""
         texts = (each.text for own in prompts for each in own.values())
         distinct = list(dict.fromkeys([*others, *texts]))
         row_of = {text: row for row, text in enumerate(distinct)}
         rows = [[row_of[own[f].text] if f in own else 0 for f in FACTS] for own in prompts]
-        weights = [[own[f].weight if f in own else 0.0 for f in FACTS] for own in prompts]
         keys = digests(distinct)
         vectors = self._vectors(distinct, keys.tolist(), device)
-        return Prompts(vectors, keys, torch.tensor(rows), normalize(torch.tensor(weights), p=1))
+        return Prompts(vectors, keys, _by_fact(rows).long(), shares(prompts))
+
+    def embedded_rows(self) -> dict[int, Tensor]:
+        """The earlier run's vectors, by key."""
+        earlier = self.embedded
+        return dict(zip(earlier.keys.tolist(), earlier.vectors, strict=True)) if earlier else {}
 
     def _picture_of(self, name: str) -> str:
         return self.picture.rstrip(". ").replace("{}", name)
 
     def _vectors(self, texts: list[str], keys: list[int], device: torch.device) -> Tensor:
         """In half precision, which is finer than the text tower's own rounding."""
-        earlier = self.embedded
-        known = dict(zip(earlier.keys.tolist(), earlier.vectors, strict=True)) if earlier else {}
+        known = self.embedded_rows()
         if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in known}:
             vectors = embed_prompts(list(new.values()), self.backbone, device).half()
             known |= dict(zip(new, vectors, strict=True))

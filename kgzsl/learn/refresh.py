@@ -89,7 +89,7 @@ def refresh(
         task, extra = _task(store, run, shown, examples, wanted, returned, prompts)
         keys = class_digests(ref.node for ref in task.classes(task.seen))
         task = replace(task, moments=Moments.from_arrays(trained.arrays, keys))
-        fit, is_behind = blend.refit(task, run.settings), False
+        fit, is_behind = blend.refit(task, run.settings, model), False
     else:
         assert isinstance(model, MixtureModel), "the caller has checked that it takes new classes"
         task, extra = _task(store, run, run.seen, (), wanted, returned, None)

@@ -20,7 +20,7 @@ from kgzsl._util.progress import log
 from kgzsl.encoders.backbones import reads_text
 from kgzsl.encoders.texts import embed_sentences
 from kgzsl.encoders.words import embed_names
-from kgzsl.learn.prompts import Prompter, Prompts
+from kgzsl.learn.prompts import Prompter, Prompts, Worded
 from kgzsl.store import ClassRef, KnowledgeStore
 from kgzsl.store.facts import FACTS
 from kgzsl.store.runs import Setting
@@ -116,19 +116,20 @@ class NodeVectors:
 
     def __call__(self, nodes: Tensor) -> Tensor:
         if self._prompter:
-            return normalize(self.prompts(nodes).means)
+            return normalize(self._prompter.embed(self.worded(nodes), self._device).means)
         classes = self._nodes(nodes)
         self._store.classes.lookups.expect(classes)
         if self.source in TEXTS:
             return embed_sentences(list(map(self.text, classes)), self.encoder, self._device)
         return normalize(self._from_word_file(classes))
 
-    def prompts(
-        self, nodes: Tensor, facts: Collection[str] = FACTS, others: Sequence[str] = ()
-    ) -> Prompts:
+    @property
+    def prompter(self) -> Prompter:
         assert self._prompter, "the caller has checked that the vectors are prompts"
-        worded = self._prompter.word(self._store, self._nodes(nodes), facts)
-        return self._prompter.embed(list(worded), self._device, others)
+        return self._prompter
+
+    def worded(self, nodes: Tensor, facts: Collection[str] = FACTS) -> Worded:
+        return list(self.prompter.word(self._store, self._nodes(nodes), facts))
 
     def _nodes(self, nodes: Tensor) -> list[NamedNode]:
         return [self._classes[node].node for node in nodes.tolist()]

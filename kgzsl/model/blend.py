@@ -70,16 +70,14 @@ class BlendModel(Model):
         return _ALL_PHOTOS if len(self.residuals) else 1.0
 
     def scores(self, features: Tensor) -> Tensor:
-        weights, biases = self._classifiers
         x = normalize(features)
-        scores, has_photos = x @ weights.T + biases, self.photo_rows >= 0
+        scores, has_photos = self._unlifted(x), self.photo_rows >= 0
         scores[:, has_photos] += (self.lifts * self._nearness(x))[:, self.photo_rows[has_photos]]
         return scores
 
     def with_lifts(self) -> Self:
         """Lift each seen class by what it lacks to win on its own photos, whatever its name."""
-        weights, biases = self._classifiers
-        scores = self.means @ weights.T + biases
+        scores = self._unlifted(self.means)
         own = scores.diagonal().clone()
         best_other = scores.fill_diagonal_(-torch.inf).amax(dim=1)
         return replace(self, lifts=(best_other + _OWN_LEAD - own).clamp(min=0))
@@ -87,8 +85,8 @@ class BlendModel(Model):
     def noun_leads(self, features: Tensor, best: int) -> Tensor:
         """No noun leads for a photo that lies among those of a class, whatever that is called."""
         x, nouns = normalize(features), self.prompts[self.noun_rows].float()
-        theirs, ours = ((x @ side.T).topk(best).values.mean(dim=1) for side in (nouns, self._texts))
-        leads = 100 * (theirs - ours)
+        theirs, ours = x @ nouns.T, self._text_fits(x)
+        leads = 100 * (theirs.topk(best).values - ours.topk(best).values).mean(dim=1)
         nearness = self._nearness(x)[:, self.photo_rows[self.photo_rows >= 0]]
         return leads.masked_fill((nearness > 0).any(dim=1), -torch.inf)
 
@@ -125,6 +123,13 @@ class BlendModel(Model):
             seen[:, row] += self.lifts[row] * self._nearness(x)[:, row]
         return Parts(facts, seen, self.transfer[column])
 
+    def _unlifted(self, x: Tensor) -> Tensor:
+        weights, biases = self._classifiers
+        return x @ weights.T + biases
+
+    def _text_fits(self, x: Tensor) -> Tensor:
+        return x @ self.texts.T
+
     def _nearness(self, x: Tensor) -> Tensor:
         """For each seen class: 1 within the usual distance of its photos, and 0 far from them."""
         squares = 1 - 2 * x @ self.means.T + self.means.square().sum(dim=1)
@@ -133,17 +138,18 @@ class BlendModel(Model):
     @cached_property
     def _classifiers(self) -> tuple[Tensor, Tensor]:
         if not len(self.residuals):
-            return self.text_weight * self._texts, self.allowances
+            return self.text_weight * self.texts, self.allowances
         pulls = self.photo_weight * directions(self._expected, self.precision)
-        return self.text_weight * self._texts + pulls, self.allowances - pulls @ self.centre
+        return self.text_weight * self.texts + pulls, self.allowances - pulls @ self.centre
 
     @cached_property
-    def _texts(self) -> Tensor:
+    def texts(self) -> Tensor:
+        """Each class's text vector."""
         return text_vectors(self.prompts, self.prompt_rows, self.prompt_shares)
 
     @cached_property
     def _expected(self) -> Tensor:
-        return self.slope * (self._texts - self.text_centre) + self.transfer @ self.residuals
+        return self.slope * (self.texts - self.text_centre) + self.transfer @ self.residuals
 
 
 def directions(expected: Tensor, precision: Tensor) -> Tensor:
@@ -159,6 +165,6 @@ def _lengths(expected: Tensor, pulls: Tensor) -> Tensor:
 def text_vectors(prompts: Tensor, rows: Tensor, shares: Tensor) -> Tensor:
     """Each class's weighted mean of its prompts."""
     total = torch.zeros(len(rows), prompts.shape[1])
-    for fact in range(rows.shape[1]):
+    for fact in torch.where(shares.any(dim=0))[0]:
         total.addcmul_(prompts[rows[:, fact]], shares[:, fact, None])
     return total

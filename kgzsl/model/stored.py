@@ -10,6 +10,7 @@ from kgzsl.model.base import Model
 from kgzsl.model.blend import BlendModel
 from kgzsl.model.linear import LinearModel
 from kgzsl.model.mixture import MixtureModel
+from kgzsl.model.shortlist import ShortlistModel
 from kgzsl.store import Run
 
 _MODELS: list[type[Model]] = [LinearModel, MixtureModel, BlendModel]
@@ -29,6 +30,8 @@ def load_model(run: Run, loaded: Mapping[str, Tensor] | None = None) -> Model:
             "likeness_only": torch.tensor(bool(run.settings.get("smoothing"))),
             "refittable": torch.tensor(run.settings["model"] == "kernel"),
         }
+    if kind == BlendModel.kind and "wording" in arrays:
+        return ShortlistModel.from_arrays(arrays)
     for model in _MODELS:
         if model.kind == kind:
             return model.from_arrays(arrays)

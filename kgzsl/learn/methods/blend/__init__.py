@@ -15,17 +15,19 @@ from torch.nn.functional import normalize
 
 from kgzsl._util.errors import KgzslError
 from kgzsl.learn.linear import positive_shares
+from kgzsl.learn.methods.blend.estimates import are_too_many, estimated_prompts
 from kgzsl.learn.methods.blend.nouns import noun_prompts, rival_nouns
 from kgzsl.learn.methods.blend.process import Relations, expected_photos, precision, spread
 from kgzsl.learn.methods.blend.settings import Settings, fit_settings
 from kgzsl.learn.methods.kernel.distances import ancestor_sets
 from kgzsl.learn.moments import Examples, Moments
-from kgzsl.learn.prompts import Prompts
+from kgzsl.learn.prompts import Prompts, Worded, shares
 from kgzsl.learn.registry import register
 from kgzsl.learn.task import Fit, Task
 from kgzsl.model.blend import BlendModel
+from kgzsl.model.shortlist import ShortlistModel
 from kgzsl.model.training_photos import example_photos
-from kgzsl.store.facts import chosen_facts
+from kgzsl.store.facts import FACTS, chosen_facts
 from kgzsl.store.runs import Setting
 
 _TEXT_WEIGHT_ALONE = 100.0  # the scale that CLIP was trained with, and about SigLIP's
@@ -36,22 +38,26 @@ _DERIVATION = (
 
 
 @register("blend", needs="names, and any of hierarchy, text, attributes, photos", from_prompts=True)
-def blend(task: Task, facts: str = "all") -> Fit:
+def blend(task: Task, facts: str = "all", embed: str = "auto") -> Fit:
     """Prompts from each class's facts, corrected by the photos of seen classes."""
-    return _learn(task, facts, None)
+    if embed not in ("auto", "all", "shortlist"):
+        raise KgzslError(f"{embed!r} does not suit embed. Give auto, all or shortlist.")
+    return _learn(task, facts, embed, None)
 
 
-def refit(task: Task, settings: Mapping[str, Setting]) -> Fit:
+def refit(task: Task, settings: Mapping[str, Setting], earlier: BlendModel) -> Fit:
     """Fit to the store's present knowledge, with the settings that an earlier run chose."""
     chosen = {f.name: float(settings[f.name]) for f in fields(Settings) if f.name in settings}
-    return _learn(task, str(settings["facts"]), Settings(**chosen))
+    embed = "shortlist" if isinstance(earlier, ShortlistModel) else settings.get("embed", "auto")
+    return _learn(task, str(settings["facts"]), str(embed), Settings(**chosen))
 
 
-def _learn(task: Task, facts: str, settings: Settings | None) -> Fit:
-    prompts = task.vectors.prompts(task.nodes, chosen_facts(facts), noun_prompts())
-    seen, texts = len(task.seen), prompts.means
+def _learn(task: Task, facts: str, embed: str, settings: Settings | None) -> Fit:
+    model = _from_text(task, task.vectors.worded(task.nodes, chosen_facts(facts)), embed)
+    seen = len(task.seen)
     if not seen:
-        return Fit(torch.empty(len(texts), 0), _DERIVATION, model=_from_text(prompts))
+        return Fit(torch.empty(len(task.nodes), 0), _DERIVATION, model=model)
+    texts = model.texts
     moments, sample = _photos(task, texts.shape[1])
     relations, found = Relations(texts, ancestor_sets(task), seen), {}
     if settings is None:
@@ -61,7 +67,7 @@ def _learn(task: Task, facts: str, settings: Settings | None) -> Fit:
     classes = torch.arange(len(texts))
     expected = expected_photos(relations, classes, moments)
     model = replace(
-        _from_text(prompts),
+        model,
         text_weight=settings.text_weight,
         photo_weight=settings.photo_weight,
         slope=expected.slope,
@@ -78,14 +84,27 @@ def _learn(task: Task, facts: str, settings: Settings | None) -> Fit:
     return Fit(positive_shares(expected.transfer[seen:]), _DERIVATION, found=found, model=model)
 
 
-def _from_text(prompts: Prompts) -> BlendModel:
+def _from_text(task: Task, worded: Worded, embed: str) -> BlendModel:
+    """The model without photos. It embeds every prompt, unless that would take too long."""
+    prompter, nouns = task.vectors.prompter, noun_prompts()
+    insist = embed == "shortlist"
+    is_lazy = insist or (embed == "auto" and are_too_many(task, worded))
+    estimates = estimated_prompts(task, worded, nouns, insist=insist) if is_lazy else None
+    model = _without_photos(estimates or prompter.embed(worded, task.device, nouns), worded)
+    if not estimates:
+        return model
+    texts = [[own[fact].text if fact in own else "" for fact in FACTS] for own in worded]
+    return ShortlistModel.of(model, texts, shares(worded), prompter.backbone)
+
+
+def _without_photos(prompts: Prompts, worded: Worded) -> BlendModel:
     classes, zero = len(prompts.rows), torch.zeros(prompts.vectors.shape[1])
     return BlendModel(
         prompts.vectors,
         prompts.keys,
         prompts.rows,
         prompts.shares,
-        noun_rows=rival_nouns(prompts),
+        noun_rows=rival_nouns(prompts, worded),
         text_weight=_TEXT_WEIGHT_ALONE,
         photo_weight=0.0,
         slope=0.0,

@@ -8,7 +8,7 @@ from torch.nn.functional import normalize
 
 from kgzsl import defaults
 from kgzsl._util.paths import ONTOLOGIES
-from kgzsl.learn.prompts import Prompts
+from kgzsl.learn.prompts import Prompts, Worded
 
 _SAME_THING = 0.7  # the cosine of a noun and a class's prompt, without what all nouns share
 _CHUNK = 8192
@@ -23,7 +23,7 @@ def noun_prompts() -> list[str]:
     return [f"{defaults.PROMPT.format(noun)}." for noun in general_nouns()]
 
 
-def rival_nouns(prompts: Prompts) -> Tensor:
+def rival_nouns(prompts: Prompts, worded: Worded) -> Tensor:
     """The rows of those that name no class. They are the first of the `prompts`."""
     nouns = prompts.vectors[: len(noun_prompts())]
     centre = nouns.float().mean(dim=0)
@@ -31,4 +31,6 @@ def rival_nouns(prompts: Prompts) -> Tensor:
     first = prompts.rows.gather(1, (prompts.shares > 0).long().argmax(dim=1, keepdim=True))
     names = prompts.vectors[first[:, 0]].split(_CHUNK)
     likeness = torch.stack([(own @ normalize(part - centre).T).amax(dim=1) for part in names])
-    return torch.where(likeness.amax(dim=0) < _SAME_THING)[0]
+    texts = {prompt.text for own in worded for prompt in own.values()}  # estimates may be too rough
+    is_other = torch.tensor([text not in texts for text in noun_prompts()])
+    return torch.where(is_other & (likeness.amax(dim=0) < _SAME_THING))[0]
