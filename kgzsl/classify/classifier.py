@@ -1,6 +1,6 @@
 """Name the classes of photos."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -18,8 +18,7 @@ from kgzsl.classify.reasons import Reasoner
 from kgzsl.classify.results import Answer, Guess, Prediction, Predictions
 from kgzsl.classify.sorting import Pile
 from kgzsl.encoders.backbones import load_encoder
-from kgzsl.encoders.batches import View, frame_of
-from kgzsl.encoders.photos import Photo
+from kgzsl.encoders.batches import view_of
 from kgzsl.encoders.protocol import Encoder
 from kgzsl.explain.wording import Templates
 from kgzsl.store import ClassRef, KnowledgeStore, Run
@@ -109,7 +108,9 @@ class Classifier:
         predictions = self._decide(batch, top, confidence or self.confidence)
         if not explain:
             return predictions
-        views: Sequence[View | None] = batch.views or list(map(self._view, batch.photos))
+        views = batch.views or [
+            view_of(self.encoder.approximate, photo) if photo else None for photo in batch.photos
+        ]
         return self._reasoner(list(predictions), batch.features, views)
 
     def answer(self, decided: Decisions, row: int, confidence: float) -> Answer | None:
@@ -125,17 +126,7 @@ class Classifier:
 
     @cached_property
     def _reasoner(self) -> Reasoner:
-        return Reasoner(
-            self.run, self.hierarchy, self.candidates, self.decider.scorer,
-            self.templates, self.device,
-        )  # fmt: skip
-
-    def _view(self, photo: Photo | None) -> View | None:
-        if photo is None:
-            return None
-        frame = frame_of(self.encoder, photo)
-        ((_, cells),) = self.encoder.approximate.encode_cells([frame])
-        return View(frame, cells)
+        return Reasoner(self.run, self.hierarchy, self.decider, self.templates, self.device)
 
     def _decide(self, batch: Encoded, top: int, confidence: float) -> Iterator[Prediction]:
         decided = self.decider(batch.features)

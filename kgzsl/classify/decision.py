@@ -49,7 +49,7 @@ class Decider:
         model, outcomes = load_model(run), candidates.outcomes
         self.scorer = Scorer(run, outcomes, model)
         is_whole = len(outcomes) == len(run.classes)
-        self._whole = self.scorer if is_whole else Scorer(run, list(run.classes), model)
+        self.whole = self.scorer if is_whole else Scorer(run, list(run.classes), model)
         is_same = len(candidates.members) == len(outcomes)
         self._covered = self.scorer if is_same else Scorer(run, candidates.members, model)
         self._run = run
@@ -85,7 +85,7 @@ class Decider:
 
     def __call__(self, features: Tensor) -> Decisions:
         scores = self.scorer(features)
-        everything = scores if self._whole is self.scorer else self._whole(features)
+        everything = scores if self.whole is self.scorer else self.whole(features)
         unit = unit_of(self._run, self.scorer.model, everything)
         own, parents = everything[:, self._own], self._of_parents(everything)
         logits = scores + self._crowded(_PARENT_SAY) * (parents[:, self._own] - own)
@@ -110,6 +110,12 @@ class Decider:
                 narrowest.append(column)
                 broader |= {ANYTHING, *self._hierarchy.above([node])}
         return self.classes[max(narrowest, key=lambda column: probabilities[column].item())]
+
+    def winning_rival(self, features: Tensor) -> NamedNode | None:
+        """The run's best other class for one photo, if that beats every candidate."""
+        columns = torch.cat([self._own, self._rivals])
+        best = int(self.whole(features[None])[0, columns].argmax())
+        return self.whole.candidates[columns[best]] if best >= len(self._own) else None
 
     def choice_for(self, outcome: int) -> NamedNode:
         """The most specific candidate that an outcome is, or lies under."""

@@ -4,6 +4,7 @@ import io
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import torch
 from PIL import Image
@@ -11,10 +12,9 @@ from pyoxigraph import NamedNode
 from torch import Tensor
 
 from kgzsl._util.errors import KgzslError
-from kgzsl.classify.candidates import Candidates
-from kgzsl.classify.decision import ANYTHING
+from kgzsl.classify.decision import ANYTHING, Decider
 from kgzsl.classify.hierarchy import Hierarchy
-from kgzsl.classify.resemblance import Resemblance
+from kgzsl.classify.resemblance import resemblance
 from kgzsl.classify.results import (
     Answer,
     Contribution,
@@ -25,7 +25,6 @@ from kgzsl.classify.results import (
     percent,
 )
 from kgzsl.classify.score_parts import ScoreSplitter, Split, apportioned, hottest
-from kgzsl.classify.scorer import Scorer
 from kgzsl.classify.trait_checks import TraitChecker
 from kgzsl.encoders.batches import View
 from kgzsl.explain.explainer import Explainer, drawn_on
@@ -47,11 +46,11 @@ class Reasoner:
         self,
         run: Run,
         hierarchy: Hierarchy,
-        candidates: Candidates,
-        scorer: Scorer,
+        decider: Decider,
         templates: Templates,
         device: torch.device,
     ) -> None:
+        scorer = decider.scorer
         if not scorer.model.splits_scores:
             raise KgzslError(
                 f"The scores of the run {run.name} do not split exactly into parts. Explain photos "
@@ -63,7 +62,7 @@ class Reasoner:
         self._word = templates.sentence
         self._splitter = ScoreSplitter(run, scorer)
         self._checker = TraitChecker(run.backbone, device, templates, scorer.model)
-        self._resembles = Resemblance(run, candidates)
+        self._resembles = partial(resemblance, run, decider)
 
     def __call__(
         self, predictions: Sequence[Prediction], features: Tensor, views: Sequence[View | None]

@@ -95,6 +95,16 @@ def frame_of(encoder: Encoder, photo: Photo) -> Frame:
     return encoder.frame(open_photo(photo, encoder.side))
 
 
+def view_of(encoder: Encoder, photo: Photo) -> View:
+    _, (view,) = _viewed(encoder, [frame_of(encoder, photo)])
+    return view
+
+
+def _viewed(encoder: Encoder, frames: Sequence[Frame]) -> tuple[Tensor, list[View]]:
+    features, cells = zip(*in_memory(encoder.encode_cells, frames), strict=True)
+    return torch.stack(features), list(map(View, frames, cells))
+
+
 def _through_cache(
     cache: FeatureCache, encoder: Callable[[], Encoder], chunks: Iterable[list[P]]
 ) -> Iterator[Batch[P]]:
@@ -134,7 +144,7 @@ def _batches(encoder: Encoder, photos: Iterable[P], views: bool = False) -> Iter
             if not read:
                 yield Batch(read, torch.empty(0), broken)
             elif views:
-                features, cells = zip(*in_memory(encoder.encode_cells, frames), strict=True)
-                yield Batch(read, torch.stack(features), broken, list(map(View, frames, cells)))
+                features, seen = _viewed(encoder, frames)
+                yield Batch(read, features, broken, seen)
             else:
                 yield Batch(read, torch.stack(in_memory(encoder.encode, frames)), broken)

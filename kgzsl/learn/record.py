@@ -1,20 +1,25 @@
 """Turn what a learner found into what the store keeps."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 
+from torch import Tensor
+
 from kgzsl._util.errors import KgzslError
 from kgzsl.learn.assembly import assemble
-from kgzsl.learn.imscs import impressive_seen_classes
 from kgzsl.learn.look_alikes import look_alike_pairs
 from kgzsl.learn.task import Fit, Task
 from kgzsl.model.training_photos import class_digests
+from kgzsl.store import ClassRef, Imsc
 from kgzsl.store.knowledge import Knowledge
 from kgzsl.store.run_facts import RUN_FACTS, RunFacts
 from kgzsl.store.runs import RunRecord, Setting
 from kgzsl.store.staleness import Basis
 
+_MOST_IMSCS = 4
+_MIN_WEIGHT = 0.01  # the paper's threshold
+_MIN_SHARE_OF_TOP = 0.3
 _PACKAGES = [
     "kgzsl",
     "torch",
@@ -55,6 +60,19 @@ def record(task: Task, fit: Fit, options: Mapping[str, Setting]) -> RunRecord:
         arrays={name: array.detach().cpu().numpy() for name, array in arrays.items()}
         | {RUN_FACTS: RunFacts.read(task.store, nodes[0] + nodes[1], model.kind).pack()},
     )
+
+
+def impressive_seen_classes(shares: Tensor, seen: Sequence[ClassRef]) -> list[list[Imsc]]:
+    """The weightiest seen class of each row, and those that come near it."""
+    if not seen:
+        return [[] for _ in shares]
+    weights, columns = shares.topk(min(_MOST_IMSCS, len(seen)))
+    keep = (weights > _MIN_WEIGHT) & (weights >= _MIN_SHARE_OF_TOP * weights[:, :1])
+    counts = keep.sum(dim=1).clamp(min=1).tolist()
+    return [
+        [Imsc(seen[column], round(weight, 4)) for column, weight in zip(*top, strict=True)][:count]
+        for count, *top in zip(counts, columns.tolist(), weights.tolist(), strict=True)
+    ]
 
 
 def _versions() -> Iterator[tuple[str, str]]:

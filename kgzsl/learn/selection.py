@@ -82,7 +82,7 @@ def best(
     return candidates[int(totals.argmax())]
 
 
-class Model(nn.Module, ABC):
+class FeatureMap(nn.Module, ABC):
     """A linear model of features. In both methods, `embeddings` has a row for each class."""
 
     @abstractmethod
@@ -94,7 +94,7 @@ class Model(nn.Module, ABC):
 
 
 def fit_stopping_early(
-    task: Task, model: Model, embeddings: Tensor, epochs: int, learning_rate: float
+    task: Task, model: FeatureMap, embeddings: Tensor, epochs: int, learning_rate: float
 ) -> dict[str, Setting]:
     """Train for the number of epochs, up to `epochs`, that did best for a copy on one fold."""
     model.to(task.device)
@@ -105,7 +105,7 @@ def fit_stopping_early(
 
 
 def _best_epoch(
-    model: Model, fold: Fold, embeddings: Tensor, epochs: int, learning_rate: float
+    model: FeatureMap, fold: Fold, embeddings: Tensor, epochs: int, learning_rate: float
 ) -> int:
     """In a tie, the latest."""
     step = adam_step(

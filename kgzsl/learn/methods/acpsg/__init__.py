@@ -18,7 +18,7 @@ from kgzsl.learn.linear import positive_shares, transfer_derivation, transfer_sh
 from kgzsl.learn.methods.acpsg.diffusion import attribute_graph, diffusion, latent_codes
 from kgzsl.learn.moments import Examples
 from kgzsl.learn.registry import register
-from kgzsl.learn.selection import Model, fit_stopping_early
+from kgzsl.learn.selection import FeatureMap, fit_stopping_early
 from kgzsl.learn.task import Fit, Task
 
 _LATENT_WIDTH, _HOPS, _ALPHA = 64, 2, 0.8
@@ -87,7 +87,7 @@ def _joint_space(task: Task, table: AttributeTable, width: int, hops: int, alpha
     return normalize(torch.cat([centred(part, len(task.seen)) for part in parts], dim=1))
 
 
-class Codec(Model):
+class Codec(FeatureMap):
     """A linear encoder from features to the classes' space, and a linear decoder back."""
 
     def __init__(

@@ -13,7 +13,7 @@ from kgzsl.learn.attributes import signatures
 from kgzsl.learn.linear import transfer_derivation, transfer_shares
 from kgzsl.learn.moments import Examples
 from kgzsl.learn.registry import register
-from kgzsl.learn.selection import Model, fit_stopping_early
+from kgzsl.learn.selection import FeatureMap, fit_stopping_early
 from kgzsl.learn.task import Fit, Task
 from kgzsl.model.scoring import affine
 
@@ -29,7 +29,7 @@ def dap(task: Task, epochs: int = 100, learning_rate: float = 0.02) -> Fit:
     return Fit(transfer, transfer_derivation("classifier"), classifiers, found)
 
 
-class AttributeClassifiers(Model):
+class AttributeClassifiers(FeatureMap):
     """Each row gives what a photo adds to the log odds of an attribute's prior."""
 
     def __init__(self, priors: Tensor, width: int) -> None:

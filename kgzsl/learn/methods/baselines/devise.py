@@ -11,7 +11,7 @@ from kgzsl.learn.attributes import class_embeddings
 from kgzsl.learn.linear import transfer_derivation, transfer_shares, without_bias
 from kgzsl.learn.moments import Examples
 from kgzsl.learn.registry import register
-from kgzsl.learn.selection import Model, fit_stopping_early
+from kgzsl.learn.selection import FeatureMap, fit_stopping_early
 from kgzsl.learn.task import Fit, Task
 
 
@@ -34,7 +34,7 @@ def devise(
     )
 
 
-class Projection(Model):
+class Projection(FeatureMap):
     def __init__(self, dimensions: int, width: int, margin: float) -> None:
         super().__init__()
         self.matrix = nn.Parameter(torch.zeros(dimensions, width))
