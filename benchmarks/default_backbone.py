@@ -7,6 +7,7 @@ from unittest.mock import patch
 
 from benchmarks.bench import LONG, Bench, SkippedError
 from benchmarks.rows import Line, beside, loop_costs, predict_costs
+from kgzsl._util.paths import PHOTOS
 
 _AVX2 = {
     "ATEN_CPU_CAPABILITY": "avx2",
@@ -68,6 +69,24 @@ def prompts(bench: Bench) -> Iterator[Line]:
         api, _ = bench.call("sides.ours:train_default", bench.scratch(store), seconds=LONG)
     for way, sides in zip(_WAYS, [(script, cli), (inner, api)], strict=True):
         yield beside(f"`train`, {way}", f"WordNet's {root}s", *sides, 1)
+
+
+def nouns(bench: Bench) -> Iterator[Line]:
+    """From an empty store to a first answer among all of WordNet's nouns, with no options."""
+    store, photos = bench.scratch(), bench.made("photos", bench.data, 2 if bench.quick else 100, 0)
+    root = ["--root", "feline"] if bench.quick else []
+    steps = {
+        "`load wordnet`": ["load", "wordnet", *root],
+        "`train`": ["train"],
+        "`predict`, 1 photo": ["predict", PHOTOS / "cat.jpg"],
+        "Then `predict` on a folder": ["predict", photos],
+        "Then `predict --explain`, 1 photo": ["predict", PHOTOS / "raccoon.jpg", "--explain"],
+    }
+    with bench.empty_cache():
+        for work, command in steps.items():
+            cost = bench.cli(store, *command, seconds=LONG)
+            spent = f"{cost.processor:.0f} s of processor time"
+            yield Line(work, "all nouns", "", str(cost), spent, "560 s to an answer, under 4 GB")
 
 
 def _root(bench: Bench) -> str:

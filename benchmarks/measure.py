@@ -29,6 +29,7 @@ class Cost:
     output: str = ""
     failure: str = ""
     unit: str = "s"
+    processor: float = 0.0  # seconds, over all cores
 
     def __str__(self) -> str:
         if self.amount is None:
@@ -64,7 +65,8 @@ def run_python(arguments: list[object], seconds: float, memory: float) -> Cost:
         output.seek(0)
         errors.seek(0)
         if not process.returncode:
-            return Cost(elapsed, peak, output.read(2000))  # a large parent would inflate `peak`
+            start_of_output = output.read(2000)  # a large parent would inflate `peak`
+            return Cost(elapsed, peak, start_of_output, processor=usage.ru_utime + usage.ru_stime)
         cause = (errors.read().strip().splitlines() or ["killed"])[-1]
         return Cost(None, peak, failure=stopped[0] if stopped else f"failed: {cause[:200]}")
 

@@ -5,13 +5,14 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks.accuracy import answers, review, top1, traits
+from benchmarks.accuracy import answers, review, shortlist, top1, traits
 from benchmarks.accuracy.photo_sets import PhotoSets
 from kgzsl import defaults
 
 _TABLES = {
     "own-classes": (top1.OWN_CLASSES, top1.own_classes),
     "animals": (top1.ANIMALS, top1.animals),
+    "shortlist": (shortlist.SHORTLIST, shortlist.shortlist),
     "answers": (answers.ANSWERS, answers.answers),
     "none": (answers.NONE, answers.none_of_these),
     "review": (review.REVIEW, review.review),

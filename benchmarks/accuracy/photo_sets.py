@@ -76,8 +76,8 @@ class PhotoSets:
     def _store(self, name: str, shuffle: int | None = None) -> KnowledgeStore:
         """With a seed to `shuffle` by, the leaves' parents and descriptions go to other leaves."""
         store = KnowledgeStore(self._scratch / f"{name}-{shuffle}")
-        if name == "animals":
-            kgzsl.load_wordnet(store, root="animal")
+        if name in ("animals", "nouns"):
+            kgzsl.load_wordnet(store, root="animal" if name == "animals" else None)
             return store
         with (self.folder / name / "taxonomy.csv").open(encoding="utf-8") as file:
             rows = list(csv.DictReader(file))

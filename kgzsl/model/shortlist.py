@@ -52,7 +52,7 @@ class ShortlistModel(BlendModel):
         return replace(model, bounds=self.bounds[rows], fact_shares=self.fact_shares[rows])
 
     def parts(self, features: Tensor, column: int) -> Parts:
-        return self._embedded([column]).parts(features, 0)
+        return self.embedded([column]).parts(features, 0)
 
     def _unlifted(self, x: Tensor) -> Tensor:
         return self._refined(BlendModel._unlifted, x)
@@ -69,11 +69,11 @@ class ShortlistModel(BlendModel):
             is_due = torch.zeros_like(is_exact).scatter_(1, best, True) & ~is_exact
             if not (columns := torch.where(is_due.any(dim=0))[0].tolist()):
                 return scores
-            exact = score(self._embedded(columns), x)
+            exact = score(self.embedded(columns), x)
             scores[:, columns] = exact.where(is_due[:, columns], scores[:, columns])
             is_exact, count = is_exact | is_due, _LEADERS
 
-    def _embedded(self, columns: Sequence[int]) -> BlendModel:
+    def embedded(self, columns: Sequence[int]) -> BlendModel:
         """The model that these classes would have if training had embedded them."""
         some = self.among(columns)
         spans = (span for row in some.bounds.tolist() for span in pairwise(row))
