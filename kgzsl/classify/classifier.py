@@ -1,6 +1,6 @@
 """Name the classes of photos."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -18,7 +18,7 @@ from kgzsl.classify.reasons import Reasoner
 from kgzsl.classify.results import Answer, Guess, Prediction, Predictions
 from kgzsl.classify.sorting import Pile
 from kgzsl.encoders.backbones import load_encoder
-from kgzsl.encoders.batches import view_of
+from kgzsl.encoders.batches import View, view_of
 from kgzsl.encoders.protocol import Encoder
 from kgzsl.explain.wording import Templates
 from kgzsl.store import ClassRef, KnowledgeStore, Run
@@ -108,7 +108,7 @@ class Classifier:
         predictions = self._decide(batch, top, confidence or self.confidence)
         if not explain:
             return predictions
-        views = batch.views or [
+        views: Sequence[View | None] = batch.views or [
             view_of(self.encoder.approximate, photo) if photo else None for photo in batch.photos
         ]
         return self._reasoner(list(predictions), batch.features, views)

@@ -72,11 +72,11 @@ def test_it_answers_explains_and_follows_corrections(carnivores, monkeypatch):
     assert kgzsl.predict(carnivores, CAT, under="bear.n.01", run="lazy")[0].answer is None
 
     monkeypatch.delattr(estimates, "_name_features")  # a change estimates nothing again
-    kgzsl.add(carnivores, "Tom", parent="domestic cat", images=CAT, run="lazy")
+    kgzsl.add(carnivores, "Pixel", parent="domestic cat", images=CAT, run="lazy")
 
     run = kgzsl.Run(carnivores, "lazy")
     assert isinstance(load_model(run), ShortlistModel) and not run.stale_sources()
-    assert kgzsl.predict(carnivores, CAT, run=run)[0].guesses[0].ref.label == "Tom"
+    assert kgzsl.predict(carnivores, CAT, run=run)[0].guesses[0].ref.label == "Pixel"
 
 
 def test_names_that_say_nothing_of_their_prompts_get_no_shortlist(carnivores, tmp_path):
