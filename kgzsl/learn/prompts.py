@@ -118,8 +118,7 @@ class Prompter:
         distinct = list(dict.fromkeys([*others, *texts]))
         row_of = {text: row for row, text in enumerate(distinct)}
         rows = [[row_of[own[f].text] if f in own else 0 for f in FACTS] for own in prompts]
-        keys = digests(distinct)
-        vectors = self._vectors(distinct, keys.tolist(), device)
+        vectors, keys = self.vectors(distinct, device), digests(distinct)
         return Prompts(vectors, keys, _by_fact(rows).long(), shares(prompts))
 
     def embedded_rows(self) -> dict[int, Tensor]:
@@ -127,13 +126,13 @@ class Prompter:
         earlier = self.embedded
         return dict(zip(earlier.keys.tolist(), earlier.vectors, strict=True)) if earlier else {}
 
-    def _picture_of(self, name: str) -> str:
-        return self.picture.rstrip(". ").replace("{}", name)
-
-    def _vectors(self, texts: list[str], keys: list[int], device: torch.device) -> Tensor:
+    def vectors(self, texts: Sequence[str], device: torch.device) -> Tensor:
         """In half precision, which is finer than the text tower's own rounding."""
-        known = self.embedded_rows()
+        known, keys = self.embedded_rows(), digests(texts).tolist()
         if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in known}:
             vectors = embed_prompts(list(new.values()), self.backbone, device).half()
             known |= dict(zip(new, vectors, strict=True))
         return torch.stack([known[key] for key in keys])
+
+    def _picture_of(self, name: str) -> str:
+        return self.picture.rstrip(". ").replace("{}", name)

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
-from typing import Self
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor
@@ -12,19 +13,32 @@ from kgzsl.encoders.texts import embed_prompts
 from kgzsl.model.base import Parts
 from kgzsl.model.blend import BlendModel
 
-# Chosen on photos of seen classes; see docs/accuracy.md.
-SHORTLIST = 64  # the classes with the best estimates, which are scored exactly
-_LEADERS = 8  # more are embedded until this many of the best scores are exact
+# These were chosen on training photos; see docs/accuracy.md.
+ROUNDS, EACH_ROUND = 4, 20  # of the search, and the classes that each embeds
+_SHARPNESS = 100  # with which the best fits so far steer the next round
+_LEADERS = 8  # more classes are embedded until this many of the best scores are exact
+
+Score = Callable[[BlendModel, Tensor], Tensor]
+
+
+class Sketches(NamedTuple):
+    """Unit rows in the space of a cheaper text tower, where like things lie together."""
+
+    landmarks: Tensor
+    classes: Tensor
 
 
 @dataclass(frozen=True)
 class ShortlistModel(BlendModel):
-    """In place of a class's prompts, `prompts` has one estimate of its text vector.
+    """`prompts` has some landmarks, and then only an estimate of each class's text vector.
 
-    Those estimates shortlist the classes for each photo by itself. The prompts of a shortlist are
-    embedded then, and kept in the user's cache.
+    Each photo gets a shortlist of its own: the classes whose sketches lie near those of the
+    landmarks that fit it best, then those near the best so far, and so on. Their prompts are
+    embedded then, and kept in the user's cache. Any other class's score is an estimate.
     """
 
+    landmark_sketches: Tensor
+    sketches: Tensor  # of the classes
     wording: Tensor  # the UTF-8 of all prompts, one after another
     bounds: Tensor  # for each class: where each of its `FACTS` starts there, and the last one ends
     fact_shares: Tensor  # what `prompt_shares` is once the prompts are embedded
@@ -32,13 +46,20 @@ class ShortlistModel(BlendModel):
 
     @classmethod
     def of(
-        cls, estimated: BlendModel, texts: Sequence[Sequence[str]], shares: Tensor, backbone: str
+        cls,
+        estimated: BlendModel,
+        sketches: Sketches,
+        texts: Sequence[Sequence[str]],
+        shares: Tensor,
+        backbone: str,
     ) -> Self:
         """`texts` has a row for each class, in which a fact that it lacks is empty."""
         encoded = [text.encode() for row in texts for text in row]
         ends = torch.tensor([0, *map(len, encoded)]).cumsum(dim=0)
         facts = shares.shape[1]
         own = {
+            "landmark_sketches": sketches.landmarks,
+            "sketches": sketches.classes,
             "wording": _as_array(b"".join(encoded)),
             "bounds": ends.unfold(0, facts + 1, facts).contiguous(),
             "fact_shares": shares,
@@ -48,30 +69,11 @@ class ShortlistModel(BlendModel):
 
     def among(self, classes: Sequence[int]) -> Self:
         rows = list(classes)
-        model = super().among(rows)
-        return replace(model, bounds=self.bounds[rows], fact_shares=self.fact_shares[rows])
+        own = {name: getattr(self, name)[rows] for name in ["sketches", "bounds", "fact_shares"]}
+        return replace(super().among(rows), **own)
 
     def parts(self, features: Tensor, column: int) -> Parts:
         return self.embedded([column]).parts(features, 0)
-
-    def _unlifted(self, x: Tensor) -> Tensor:
-        return self._refined(BlendModel._unlifted, x)
-
-    def _text_fits(self, x: Tensor) -> Tensor:
-        return self._refined(BlendModel._text_fits, x)
-
-    def _refined(self, score: Callable[[BlendModel, Tensor], Tensor], x: Tensor) -> Tensor:
-        """The estimated scores, with exact ones in place of each photo's best."""
-        scores = score(self, x)
-        is_exact, count = torch.zeros_like(scores, dtype=torch.bool), SHORTLIST
-        while True:
-            best = scores.topk(min(count, scores.shape[1])).indices
-            is_due = torch.zeros_like(is_exact).scatter_(1, best, True) & ~is_exact
-            if not (columns := torch.where(is_due.any(dim=0))[0].tolist()):
-                return scores
-            exact = score(self.embedded(columns), x)
-            scores[:, columns] = exact.where(is_due[:, columns], scores[:, columns])
-            is_exact, count = is_exact | is_due, _LEADERS
 
     def embedded(self, columns: Sequence[int]) -> BlendModel:
         """The model that these classes would have if training had embedded them."""
@@ -84,6 +86,50 @@ class ShortlistModel(BlendModel):
         rows[is_given] = torch.arange(len(texts))
         own = {"prompts": vectors.half(), "prompt_rows": rows, "prompt_shares": some.fact_shares}
         return BlendModel.from_arrays(some.arrays() | own)
+
+    def _unlifted(self, x: Tensor) -> Tensor:
+        return self._refined(BlendModel._unlifted, x)
+
+    def _text_fits(self, x: Tensor) -> Tensor:
+        return self._refined(BlendModel._text_fits, x)
+
+    def _refined(self, score: Score, x: Tensor) -> Tensor:
+        """The estimated scores, with exact ones for each photo's shortlist and its leaders."""
+        scores = score(self, x)
+        is_exact = is_due = self._shortlists(x)
+        while is_due.any():
+            scores = self._with_exact(scores, is_due, score, x)
+            is_due = _are_best(scores, _LEADERS) & ~is_exact
+            is_exact = is_exact | is_due
+        return scores
+
+    def _shortlists(self, x: Tensor) -> Tensor:
+        """Photos by classes: whether the photo's search reaches the class."""
+        landmarks = len(self.landmark_sketches)
+        of_landmarks = x @ self.prompts[:landmarks].float().T
+        fits = x.new_full([len(x), len(self.sketches)], -torch.inf)
+        for _ in range(ROUNDS):
+            pulls = (_SHARPNESS * torch.cat([of_landmarks, fits], dim=1)).softmax(dim=1)
+            nearness = pulls @ self._all_sketches @ self._all_sketches[landmarks:].T
+            is_next = _are_best(nearness.masked_fill(fits.isfinite(), -torch.inf), EACH_ROUND)
+            fits = self._with_exact(fits, is_next, BlendModel._text_fits, x)
+        return fits.isfinite()
+
+    def _with_exact(self, scores: Tensor, is_due: Tensor, score: Score, x: Tensor) -> Tensor:
+        """A class that is embedded for one photo changes no score of another."""
+        if columns := torch.where(is_due.any(dim=0))[0].tolist():
+            exact = score(self.embedded(columns), x)
+            scores[:, columns] = exact.where(is_due[:, columns], scores[:, columns])
+        return scores
+
+    @cached_property
+    def _all_sketches(self) -> Tensor:
+        return torch.cat([self.landmark_sketches, self.sketches]).float()
+
+
+def _are_best(scores: Tensor, count: int) -> Tensor:
+    best = scores.topk(min(count, scores.shape[1])).indices
+    return torch.zeros_like(scores, dtype=torch.bool).scatter_(1, best, True)
 
 
 def _as_array(data: bytes) -> Tensor:

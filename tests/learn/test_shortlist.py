@@ -7,7 +7,7 @@ import kgzsl
 from kgzsl import KgzslError
 from kgzsl._util.paths import PHOTOS
 from kgzsl.encoders.texts import embed_prompts
-from kgzsl.learn.methods.blend import estimates
+from kgzsl.learn.methods.blend import sketches
 from kgzsl.model import shortlist
 from kgzsl.model.shortlist import ShortlistModel
 from kgzsl.model.stored import load_model
@@ -19,9 +19,9 @@ CAT = PHOTOS / "cat.jpg"
 
 @pytest.fixture(autouse=True)
 def small_limits(monkeypatch):
-    monkeypatch.setattr(estimates, "MOST_PROMPTS", 300)
-    monkeypatch.setattr(estimates, "SAMPLE", 100)
-    monkeypatch.setattr(shortlist, "SHORTLIST", 24)
+    monkeypatch.setattr(sketches, "MOST_PROMPTS", 300)
+    monkeypatch.setattr(sketches, "LANDMARKS", 30)
+    monkeypatch.setattr(shortlist, "EACH_ROUND", 6)
 
 
 @pytest.fixture
@@ -65,13 +65,12 @@ def test_a_photo_scores_alike_in_any_company_and_its_score_splits(carnivores):
         assert sum(parts.facts.values()).item() == pytest.approx(scores.max().item(), abs=1e-3)
 
 
-def test_it_answers_explains_and_follows_corrections(carnivores, monkeypatch):
+def test_it_answers_explains_and_follows_corrections(carnivores):
     kgzsl.train(carnivores, backbone=SMALL, run="lazy", embed="shortlist")
     whole, lazy = (kgzsl.predict(carnivores, CAT, run=r, explain=True)[0] for r in ["all", "lazy"])
     assert lazy.guesses[0].ref == whole.guesses[0].ref and lazy.reasons
     assert kgzsl.predict(carnivores, CAT, under="bear.n.01", run="lazy")[0].answer is None
 
-    monkeypatch.delattr(estimates, "_name_features")  # a change estimates nothing again
     kgzsl.add(carnivores, "Pixel", parent="domestic cat", images=CAT, run="lazy")
 
     run = kgzsl.Run(carnivores, "lazy")

@@ -15,10 +15,10 @@ from torch.nn.functional import normalize
 
 from kgzsl._util.errors import KgzslError
 from kgzsl.learn.linear import positive_shares
-from kgzsl.learn.methods.blend.estimates import are_too_many, estimated_prompts
 from kgzsl.learn.methods.blend.nouns import noun_prompts, rival_nouns
 from kgzsl.learn.methods.blend.process import Relations, expected_photos, precision, spread
 from kgzsl.learn.methods.blend.settings import Settings, fit_settings
+from kgzsl.learn.methods.blend.sketches import are_too_many, sketch
 from kgzsl.learn.methods.kernel.distances import ancestor_sets
 from kgzsl.learn.moments import Examples, Moments
 from kgzsl.learn.prompts import Prompts, Worded, shares
@@ -86,15 +86,14 @@ def _learn(task: Task, facts: str, embed: str, settings: Settings | None) -> Fit
 
 def _from_text(task: Task, worded: Worded, embed: str) -> BlendModel:
     """The model without photos. It embeds every prompt, unless that would take too long."""
-    prompter, nouns = task.vectors.prompter, noun_prompts()
-    insist = embed == "shortlist"
+    prompter, insist = task.vectors.prompter, embed == "shortlist"
     is_lazy = insist or (embed == "auto" and are_too_many(task, worded))
-    estimates = estimated_prompts(task, worded, nouns, insist=insist) if is_lazy else None
-    model = _without_photos(estimates or prompter.embed(worded, task.device, nouns), worded)
-    if not estimates:
-        return model
+    if not (is_lazy and (sketched := sketch(task, worded, insist=insist))):
+        return _without_photos(prompter.embed(worded, task.device, noun_prompts()), worded)
+    estimates, sketches = sketched
     texts = [[own[fact].text if fact in own else "" for fact in FACTS] for own in worded]
-    return ShortlistModel.of(model, texts, shares(worded), prompter.backbone)
+    model = _without_photos(estimates, worded)
+    return ShortlistModel.of(model, sketches, texts, shares(worded), prompter.backbone)
 
 
 def _without_photos(prompts: Prompts, worded: Worded) -> BlendModel:
