@@ -38,7 +38,7 @@ class ShortlistModel(BlendModel):
     """
 
     landmark_sketches: Tensor
-    sketches: Tensor  # of the classes
+    class_sketches: Tensor
     wording: Tensor  # the UTF-8 of all prompts, one after another
     bounds: Tensor  # for each class: where each of its `FACTS` starts there, and the last one ends
     fact_shares: Tensor  # what `prompt_shares` is once the prompts are embedded
@@ -59,7 +59,7 @@ class ShortlistModel(BlendModel):
         facts = shares.shape[1]
         own = {
             "landmark_sketches": sketches.landmarks,
-            "sketches": sketches.classes,
+            "class_sketches": sketches.classes,
             "wording": _as_array(b"".join(encoded)),
             "bounds": ends.unfold(0, facts + 1, facts).contiguous(),
             "fact_shares": shares,
@@ -68,9 +68,8 @@ class ShortlistModel(BlendModel):
         return cls.from_arrays(estimated.arrays() | own)
 
     def among(self, classes: Sequence[int]) -> Self:
-        rows = list(classes)
-        own = {name: getattr(self, name)[rows] for name in ["sketches", "bounds", "fact_shares"]}
-        return replace(super().among(rows), **own)
+        rows, by_class = list(classes), ["class_sketches", "bounds", "fact_shares"]
+        return replace(super().among(rows), **{n: getattr(self, n)[rows] for n in by_class})
 
     def parts(self, features: Tensor, column: int) -> Parts:
         return self.embedded([column]).parts(features, 0)
@@ -107,7 +106,7 @@ class ShortlistModel(BlendModel):
         """Photos by classes: whether the photo's search reaches the class."""
         landmarks = len(self.landmark_sketches)
         of_landmarks = x @ self.prompts[:landmarks].float().T
-        fits = x.new_full([len(x), len(self.sketches)], -torch.inf)
+        fits = x.new_full([len(x), len(self.class_sketches)], -torch.inf)
         for _ in range(ROUNDS):
             pulls = (_SHARPNESS * torch.cat([of_landmarks, fits], dim=1)).softmax(dim=1)
             nearness = pulls @ self._all_sketches @ self._all_sketches[landmarks:].T
@@ -124,7 +123,7 @@ class ShortlistModel(BlendModel):
 
     @cached_property
     def _all_sketches(self) -> Tensor:
-        return torch.cat([self.landmark_sketches, self.sketches]).float()
+        return torch.cat([self.landmark_sketches, self.class_sketches]).float()
 
 
 def _are_best(scores: Tensor, count: int) -> Tensor:
