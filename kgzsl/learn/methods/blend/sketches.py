@@ -118,5 +118,5 @@ def _regressed(features: Tensor, targets: Tensor, new: Tensor) -> Tensor:
 
 
 def _agreement(estimates: Tensor, vectors: Tensor) -> float:
-    centred = (rows - rows.mean(dim=0) for rows in (estimates, vectors))
-    return torch.cosine_similarity(*centred).mean().item()
+    ours, theirs = (rows - rows.mean(dim=0) for rows in (estimates, vectors))
+    return torch.cosine_similarity(ours, theirs).mean().item()
