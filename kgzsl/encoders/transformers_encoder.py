@@ -44,17 +44,20 @@ class TransformersEncoder:
         self._dtype = fastest_dtype(device)
         self.device = device
         self.side: int = self._model.config.vision_config.image_size
-        self._vision: Any = self._model.vision_model
+        vision = self._model.vision_model
         if self._is_siglip:  # in bfloat16, this pooling would round by the size of the batch
-            self._pool, self._vision.head, self._vision.use_head = self._vision.head, None, False
+            self._pool, vision.head, vision.use_head = vision.head, None, False
         else:
             self._pool = self._model.visual_projection
         self._pool.to(device)
-        self._vision.to(device, self._dtype)
+
+    @cached_property
+    def _vision(self) -> Any:
+        """Each tower's weights stay on disk until it is asked for."""
+        return self._model.vision_model.to(self.device, self._dtype)
 
     @cached_property
     def text_tower(self) -> TextTower:
-        """Its weights stay on disk until it is asked for."""
         with _quietly():
             tokenizer = AutoTokenizer.from_pretrained(self._folder, trust_remote_code=False)
         tower: Any = self._model.text_model

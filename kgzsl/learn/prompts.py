@@ -40,11 +40,7 @@ Worded = Sequence[Mapping[str, Prompt]]  # each class's prompts, by fact
 def shares(prompts: Worded) -> Tensor:
     """Classes by `FACTS`: each prompt's share of its class's text vector."""
     weights = [[own[f].weight if f in own else 0.0 for f in FACTS] for own in prompts]
-    return normalize(_by_fact(weights), p=1)
-
-
-def _by_fact(rows: Sequence[Sequence[float]]) -> Tensor:
-    return torch.tensor(rows).view(-1, len(FACTS))  # also where there are no rows
+    return normalize(torch.tensor(weights), p=1)
 
 
 @dataclass(frozen=True)
@@ -119,7 +115,7 @@ class Prompter:
         row_of = {text: row for row, text in enumerate(distinct)}
         rows = [[row_of[own[f].text] if f in own else 0 for f in FACTS] for own in prompts]
         vectors, keys = self.vectors(distinct, device), digests(distinct)
-        return Prompts(vectors, keys, _by_fact(rows).long(), shares(prompts))
+        return Prompts(vectors, keys, torch.tensor(rows), shares(prompts))
 
     def embedded_rows(self) -> dict[int, Tensor]:
         """The earlier run's vectors, by key."""

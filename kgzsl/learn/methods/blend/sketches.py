@@ -28,7 +28,7 @@ _APART = 0.45  # the greatest cosine of two landmarks' names
 _PARENT_WEIGHT = 0.5  # beside 1 for the class's own name
 _RIDGE = 1.0
 _CHECKED = 100  # random classes, whose estimates are compared with their real vectors
-_LEAST_COSINE = 0.3  # of the two, without what all classes share
+_LEAST_COSINE = 0.35  # of the two, without what all share. WordNet's nouns reach 0.57
 
 
 def are_too_many(task: Task, worded: Worded) -> bool:
@@ -47,20 +47,16 @@ def sketch(task: Task, worded: Worded, *, insist: bool) -> tuple[Prompts, Sketch
     nouns, prompter = noun_prompts(), task.vectors.prompter
     names = [next(iter(worded[row].values())).text for row in chosen]
     landmarks = prompter.vectors([*nouns, *names], task.device)
+    dice = torch.Generator().manual_seed(0)
+    checked, own = torch.randperm(len(worded), generator=dice)[:_CHECKED].tolist(), _own_rows(task)
+    exact = prompter.embed([worded[row] for row in [*checked, *own]], task.device).means
+    release_encoders()
     of_landmarks = torch.cat([of_nouns, of_classes[chosen]])
     estimates = _regressed(of_landmarks, landmarks.float(), of_classes)
-
-    def embedded(rows: list[int]) -> Tensor:
-        return prompter.embed([worded[row] for row in rows], task.device, nouns).means
-
-    dice = torch.Generator().manual_seed(0)
-    checked = torch.randperm(len(worded), generator=dice)[:_CHECKED].tolist()
-    if not insist and _agreement(estimates[checked], embedded(checked)) < _LEAST_COSINE:
+    if not insist and _agreement(estimates[checked], exact[: len(checked)]) < _LEAST_COSINE:
         log.info("The classes' names say too little for a shortlist, so all are embedded.")
         return None
-    exact = _own_rows(task)
-    estimates[exact] = embedded(exact)
-    release_encoders()
+    estimates[own] = exact[len(checked) :]
     prompts = Prompts(
         torch.cat([landmarks, estimates.half()]),
         digests([*nouns, *names, *[""] * len(worded)]),  # an estimate is of no text
