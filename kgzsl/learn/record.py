@@ -4,12 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 
+from pyoxigraph import NamedNode
 from torch import Tensor
 
 from kgzsl._util.errors import KgzslError
 from kgzsl.learn.assembly import assemble
 from kgzsl.learn.look_alikes import look_alike_pairs
 from kgzsl.learn.task import Fit, Task
+from kgzsl.model.base import Model
+from kgzsl.model.shortlist import ShortlistModel
 from kgzsl.model.training_photos import class_digests
 from kgzsl.store import ClassRef, Imsc
 from kgzsl.store.knowledge import Knowledge
@@ -53,7 +56,7 @@ def record(task: Task, fit: Fit, options: Mapping[str, Setting]) -> RunRecord:
         seen=seen,
         unseen=unseen,
         imscs=impressive_seen_classes(shares, seen),
-        look_alikes=look_alike_pairs(task, model.class_vectors().detach().float().cpu()),
+        look_alikes=_look_alikes(task, model),
         decisive=fit.decisive,
         derivation=fit.derivation,
         model_kind=model.kind,
@@ -73,6 +76,12 @@ def impressive_seen_classes(shares: Tensor, seen: Sequence[ClassRef]) -> list[li
         [Imsc(seen[column], round(weight, 4)) for column, weight in zip(*top, strict=True)][:count]
         for count, *top in zip(counts, columns.tolist(), weights.tolist(), strict=True)
     ]
+
+
+def _look_alikes(task: Task, model: Model) -> dict[tuple[NamedNode, NamedNode], float]:
+    pairs = look_alike_pairs(task, model.class_vectors().detach().float().cpu())
+    most = 0.99 if isinstance(model, ShortlistModel) else 1.0  # equal estimates prove no equality
+    return {pair: min(cosine, most) for pair, cosine in pairs.items()}
 
 
 def _versions() -> Iterator[tuple[str, str]]:

@@ -91,7 +91,9 @@ def train(
         fit = learn(task)
         if not (fit.model and fit.model.logit_scale):
             fit = replace(fit, found={**fit.found, **calibration(task, learn, options)})
-    return save_run(store, name, record(task, fit, options))
+    stored = record(task, fit, options)
+    del task, fit  # a gigabyte for all nouns, which saving needs
+    return save_run(store, name, stored)
 
 
 def _choose(

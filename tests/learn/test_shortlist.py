@@ -75,6 +75,7 @@ def test_it_answers_explains_and_follows_corrections(carnivores):
 
     run = kgzsl.Run(carnivores, "lazy")
     assert isinstance(load_model(run), ShortlistModel) and not run.stale_sources()
+    assert "cannot tell" not in kgzsl.explain(carnivores, run=run).render()
     assert kgzsl.predict(carnivores, CAT, run=run)[0].guesses[0].ref.label == "Pixel"
 
 
