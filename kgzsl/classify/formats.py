@@ -10,7 +10,7 @@ from kgzsl._util.batching import batched
 from kgzsl._util.render import csv_lines, table_lines, unknown_format
 from kgzsl.explain.explanation import Sentence
 from kgzsl.explain.wording import Templates
-from kgzsl.store import ClassRef, Run
+from kgzsl.store import Run
 from kgzsl.store.results import rdf_text
 
 if TYPE_CHECKING:
@@ -56,10 +56,10 @@ def as_json(prediction: "Prediction") -> dict[str, Any]:
     answer, runner_up = prediction.answer, prediction.runner_up
     entry: dict[str, Any] = {
         "image": str(prediction.image),
-        "answer": answer and _named(answer.ref) | {"probability": answer.probability},
+        "answer": answer and answer.ref.to_dict() | {"probability": answer.probability},
         "status": prediction.status,
         "predictions": [
-            _named(guess.ref) | {"score": guess.score, "probability": guess.probability}
+            guess.ref.to_dict() | {"score": guess.score, "probability": guess.probability}
             for guess in prediction.guesses
         ],
     }
@@ -72,7 +72,7 @@ def as_json(prediction: "Prediction") -> dict[str, Any]:
             "contributions": [_part(part) | {"heat": part.heat} for part in reasons.contributions],
             "remainder": round(reasons.remainder, 4),
             "runner_up": runner_up
-            and _named(runner_up.ref)
+            and runner_up.ref.to_dict()
             | {
                 "score": runner_up.score,
                 "differences": [_part(part) for part in reasons.differences],
@@ -106,18 +106,14 @@ def _json(predictions: Iterable["Prediction"]) -> Iterator[str]:
     yield f"{earlier}\n]"
 
 
-def _named(ref: ClassRef) -> dict[str, Any]:
-    return {"class": ref.id, "label": ref.label}
-
-
 def _part(part: "Contribution") -> dict[str, Any]:
-    return {"kind": part.kind} | _named(part.ref) | {"contribution": part.amount}
+    return {"kind": part.kind} | part.ref.to_dict() | {"contribution": part.amount}
 
 
 def _observed(each: "Observation") -> dict[str, Any]:
     cited = [f"{triple} ." for triple in each.triples]
     required = {"trait": each.trait, "verdict": each.verdict, "triples": cited}
-    return required | _named(each.ref) | {"score": each.score, "heat": each.heat}
+    return required | each.ref.to_dict() | {"score": each.score, "heat": each.heat}
 
 
 def _text(sentences: Iterable[Sentence]) -> str:

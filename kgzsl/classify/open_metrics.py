@@ -99,8 +99,7 @@ class OpenEvaluation:
             **self._shares(),
             "calibration_error": self.calibration_error,
             "confusions": [
-                {"class": truth.id, "label": truth.label, "photos": photos}
-                | {"answer": answer and {"class": answer.id, "label": answer.label}}
+                {**truth.to_dict(), "photos": photos} | {"answer": answer and answer.to_dict()}
                 for truth, answer, photos in self.confusions
             ],
             "curve": self.curve,

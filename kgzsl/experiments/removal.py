@@ -62,7 +62,7 @@ def imsc_removal(
         }
         for case in _cases(trial, device)
     }
-    rows = [{"class": ref.id, "label": ref.label, **shares} for ref, shares in hits.items()]
+    rows = [{**ref.to_dict(), **shares} for ref, shares in hits.items()]
     columns = next(iter(hits.values()))
     means = {name: mean_share(shares[name] for shares in hits.values()) for name in columns}
     draw = bars("Hit@2 with IMSCs removed", "label", *(f"hit@2 {name}" for name in removals))

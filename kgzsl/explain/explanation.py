@@ -101,10 +101,7 @@ class Explanation:
             "class": self.ref.id,
             "label": self.ref.label,
             "text": self.text,
-            "imscs": [
-                {"class": imsc.ref.id, "label": imsc.ref.label, "weight": imsc.weight}
-                for imsc in self.imscs
-            ],
+            "imscs": [{**imsc.ref.to_dict(), "weight": imsc.weight} for imsc in self.imscs],
             "rules": [
                 {
                     "from": [ref.id for ref in rule.seen],
@@ -117,8 +114,7 @@ class Explanation:
             "evidence": [sentence.to_dict() for sentence in self.evidence],
             "traits": [trait.to_dict() for trait in self.traits],
             "look_alikes": [
-                {"class": one.ref.id, "label": one.ref.label, "similarity": one.similarity}
-                for one in self.look_alikes
+                {**one.ref.to_dict(), "similarity": one.similarity} for one in self.look_alikes
             ],
         }
 

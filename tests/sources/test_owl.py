@@ -112,3 +112,15 @@ def test_plain_rdf_does_not_import_owlready2(store, turtle):
     path = turtle(":Zebra rdfs:subClassOf :Equine .")
     subprocess.run([sys.executable, "-c", script, store.path, path], check=True)
     assert parents(store) == {"Equine"}
+
+
+@pytest.mark.parametrize(
+    ("iri", "lacking"), [("", "ontologyIRI"), ('ontologyIRI="urn:a"', '<Prefix name="">')]
+)
+def test_owl_xml_is_told_what_it_lacks(store, tmp_path, iri, lacking):
+    (path := tmp_path / "a.owx").write_text(
+        f'<Ontology xmlns="http://www.w3.org/2002/07/owl#" {iri}>'
+        '<Declaration><Class IRI="urn:apple"/></Declaration></Ontology>'
+    )
+    with pytest.raises(KgzslError, match=f"declares no {lacking}"):
+        load_rdf(store, path)

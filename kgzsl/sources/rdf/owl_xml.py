@@ -36,7 +36,14 @@ def parse_owl_xml(path: Path, content: bytes) -> list[ox.Quad]:
     try:
         parse(io.BytesIO(content), link, state)
     except OwlReadyOntologyParsingError as error:
+        cause = error.__cause__
+        if isinstance(cause, KeyError):
+            lacking = cause.args[0] or '<Prefix name="">'
+            raise KgzslError(
+                f"{path} declares no {lacking}, which reading it needs. "
+                "Add that, or save it as RDF/XML."
+            ) from error
         raise KgzslError(
-            f"{path} is not valid OWL/XML ({error.__cause__}). Correct it, or save it as RDF/XML."
+            f"{path} is not valid OWL/XML ({cause}). Correct it, or save it as RDF/XML."
         ) from error
     return quads
