@@ -14,7 +14,7 @@ from kgzsl.model.base import Parts
 from kgzsl.model.blend import BlendModel
 
 # These were chosen on training photos; see docs/accuracy.md.
-ROUNDS, EACH_ROUND = 4, 20  # of the search, and the classes that each embeds
+ROUNDS = (32, 20, 20, 20)  # the classes that each round of the search embeds
 _SHARPNESS = 100  # with which the best fits so far steer the next round
 _LEADERS = 8  # more classes are embedded until this many of the best scores are exact
 
@@ -24,19 +24,21 @@ Score = Callable[[BlendModel, Tensor], Tensor]
 class Sketches(NamedTuple):
     """Unit rows in the space of a cheaper text tower, where like things lie together."""
 
+    nouns: Tensor
     landmarks: Tensor
     classes: Tensor
 
 
 @dataclass(frozen=True)
 class ShortlistModel(BlendModel):
-    """`prompts` has some landmarks, and then only an estimate of each class's text vector.
+    """`prompts` has the general nouns, some landmarks, and an estimate of each class's text vector.
 
-    Each photo gets a shortlist of its own: the classes whose sketches lie near those of the
-    landmarks that fit it best, then those near the best so far, and so on. Their prompts are
-    embedded then, and kept in the user's cache. Any other class's score is an estimate.
+    Each photo gets a shortlist of its own: first the classes whose sketches lie near the nouns that
+    fit it best, as "hermit crab" does near "shell" and "crab"; then those near the best of all fits
+    so far. Their prompts are embedded then, and cached. Any other class's score is an estimate.
     """
 
+    noun_sketches: Tensor
     landmark_sketches: Tensor
     class_sketches: Tensor
     wording: Tensor  # the UTF-8 of all prompts, one after another
@@ -58,6 +60,7 @@ class ShortlistModel(BlendModel):
         ends = torch.tensor([0, *map(len, encoded)]).cumsum(dim=0)
         facts = shares.shape[1]
         own = {
+            "noun_sketches": sketches.nouns,
             "landmark_sketches": sketches.landmarks,
             "class_sketches": sketches.classes,
             "wording": _as_array(b"".join(encoded)),
@@ -104,14 +107,16 @@ class ShortlistModel(BlendModel):
 
     def _shortlists(self, x: Tensor) -> Tensor:
         """Photos by classes: whether the photo's search reaches the class."""
-        landmarks = len(self.landmark_sketches)
-        of_landmarks = x @ self.prompts[:landmarks].float().T
+        nouns = len(self.noun_sketches)
+        known = nouns + len(self.landmark_sketches)
+        of_known, sketches = x @ self.prompts[:known].float().T, self._all_sketches
         fits = x.new_full([len(x), len(self.class_sketches)], -torch.inf)
-        for _ in range(ROUNDS):
-            pulls = (_SHARPNESS * torch.cat([of_landmarks, fits], dim=1)).softmax(dim=1)
-            nearness = pulls @ self._all_sketches @ self._all_sketches[landmarks:].T
-            is_next = _are_best(nearness.masked_fill(fits.isfinite(), -torch.inf), EACH_ROUND)
-            fits = self._with_exact(fits, is_next, BlendModel._text_fits, x)
+        guides = of_known[:, :nouns]
+        for count in ROUNDS:
+            aims = (_SHARPNESS * guides).softmax(dim=1) @ sketches[: guides.shape[1]]
+            nearness = (aims @ sketches[known:].T).masked_fill(fits.isfinite(), -torch.inf)
+            fits = self._with_exact(fits, _are_best(nearness, count), BlendModel._text_fits, x)
+            guides = torch.cat([of_known, fits], dim=1)
         return fits.isfinite()
 
     def _with_exact(self, scores: Tensor, is_due: Tensor, score: Score, x: Tensor) -> Tensor:
@@ -123,7 +128,7 @@ class ShortlistModel(BlendModel):
 
     @cached_property
     def _all_sketches(self) -> Tensor:
-        return torch.cat([self.landmark_sketches, self.class_sketches]).float()
+        return torch.cat([self.noun_sketches, self.landmark_sketches, self.class_sketches]).float()
 
 
 def _are_best(scores: Tensor, count: int) -> Tensor:

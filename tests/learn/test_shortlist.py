@@ -21,7 +21,7 @@ CAT = PHOTOS / "cat.jpg"
 def small_limits(monkeypatch):
     monkeypatch.setattr(sketches, "MOST_PROMPTS", 300)
     monkeypatch.setattr(sketches, "LANDMARKS", 30)
-    monkeypatch.setattr(shortlist, "EACH_ROUND", 6)
+    monkeypatch.setattr(shortlist, "ROUNDS", (6, 6, 6, 6))
 
 
 @pytest.fixture

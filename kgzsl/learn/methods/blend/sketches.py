@@ -63,7 +63,7 @@ def sketch(task: Task, worded: Worded, *, insist: bool) -> tuple[Prompts, Sketch
         (len(landmarks) + torch.arange(len(worded)))[:, None].repeat(1, len(FACTS)),
         torch.eye(len(FACTS))[0].repeat(len(worded), 1),
     )
-    return prompts, Sketches(of_landmarks.half(), of_classes.half())
+    return prompts, Sketches(of_nouns.half(), of_classes[chosen].half(), of_classes.half())
 
 
 def _sketches_and_landmarks(task: Task) -> tuple[Tensor, Tensor, list[int]]:
