@@ -9,7 +9,7 @@ from kgzsl.classify.hierarchy import Hierarchy
 from kgzsl.model.stored import load_model
 
 SHORTLIST = ["", "Photos", "Shortlist alone", "With every animal embedded", "Same best class"]
-_MOST_PHOTOS = 500
+_MOST_PHOTOS = 700
 
 
 def shortlist(sets: PhotoSets) -> Iterator[list[str]]:
