@@ -18,7 +18,7 @@ import psutil
 
 from benchmarks import rows
 from benchmarks.bench import Bench, SkippedError
-from benchmarks.default_backbone import avx2, default, nouns, prompts, rounding
+from benchmarks.default_backbone import avx2, default, gpu, nouns, prompts, rounding
 from benchmarks.limits import attributes, limits
 from benchmarks.measure import GB
 from benchmarks.scale import rdf, scale
@@ -27,12 +27,12 @@ from benchmarks.serving import serve
 ROWS = {
     row.__name__.replace("_", "-"): row
     for row in [
-        *[default, avx2, rounding, prompts, nouns, serve],
+        *[default, gpu, avx2, rounding, prompts, nouns, serve],
         *[rows.epochs, rows.train, rows.predict, rows.photos_12mp, rows.accuracy],
         *[rows.wordnet, rows.explain, rows.cold, rows.dbpedia, rdf, attributes, limits, scale],
     ]
 }
-_ON_GPU = ["default", "epochs", "photos-12mp"]
+_ON_GPU = ["gpu", "prompts", "epochs", "photos-12mp"]
 _HEADER = [["Work", "Size", "Baseline", "kgzsl", "Result", "Target"], ["---"] * 6]
 
 

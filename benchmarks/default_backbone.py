@@ -30,6 +30,18 @@ def default(bench: Bench) -> Iterator[Line]:
             yield beside(f"`predict --explain`, {way}", size, ours, more, 0.67)
 
 
+def gpu(bench: Bench) -> Iterator[Line]:
+    """A GPU reads 1,000 photos in less time than either side takes to start."""
+    if bench.device != "cuda":
+        raise SkippedError("needs --device cuda")
+    for count in bench.sizes(1000, 10_000, 2):
+        folder = bench.made("photos", bench.data, count, 0)
+        loop = loop_costs(bench, "transformers_loop", folder)
+        costs = predict_costs(bench, _store(bench), folder)
+        for way, plain, (ours,) in zip(_WAYS, loop, costs, strict=True):
+            yield beside(f"`predict`, {way}", f"{count:,} photos", plain, ours, 2)
+
+
 def avx2(bench: Bench) -> Iterator[Line]:
     store = _store(bench)
     for size, folder in _folders(bench):

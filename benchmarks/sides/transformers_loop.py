@@ -1,11 +1,13 @@
-"""Classify photos as transformers' documentation does, in batches, with text vectors at hand."""
+"""Classify photos as transformers' documentation does, in batches, with text vectors at hand.
+
+Its time includes importing transformers, as kgzsl's does.
+"""
 
 import time
 from pathlib import Path
 
 import torch
 from PIL import Image
-from transformers import AutoImageProcessor, AutoModel, AutoTokenizer
 
 from kgzsl import KnowledgeStore
 from kgzsl.defaults import BACKBONE
@@ -17,6 +19,8 @@ _CLASSES = 4017
 @torch.inference_mode()
 def predict(folder, device):
     start, paths = time.perf_counter(), sorted(Path(folder).glob("*.jpg"))
+    from transformers import AutoImageProcessor, AutoModel
+
     model = AutoModel.from_pretrained(model_folder(BACKBONE)).vision_model.eval().to(device)
     processor = AutoImageProcessor.from_pretrained(model_folder(BACKBONE))
     texts = torch.randn(_CLASSES, model.config.hidden_size).to(device)  # only their size matters
@@ -32,6 +36,8 @@ def names(store, device):
     """Embed one prompt for each class."""
     labels = [row["label"].value for row in KnowledgeStore(store).select("classes")]
     start, texts = time.perf_counter(), [f"a photo of a {label.lower()}." for label in labels]
+    from transformers import AutoModel, AutoTokenizer
+
     model = AutoModel.from_pretrained(model_folder(BACKBONE)).text_model.eval().to(device)
     tokenizer = AutoTokenizer.from_pretrained(model_folder(BACKBONE))
     for first in range(0, len(texts), 32):
