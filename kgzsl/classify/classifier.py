@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
 from pyoxigraph import NamedNode
 
 from kgzsl import defaults
@@ -23,6 +25,8 @@ from kgzsl.encoders.protocol import Encoder
 from kgzsl.explain.wording import Templates
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 from kgzsl.store.class_lists import ClassList
+
+_FEW = 64
 
 
 class Classifier:
@@ -144,19 +148,19 @@ class Classifier:
 
     def _guesses(self, decided: Decisions, row: int, count: int) -> list[Guess]:
         """The candidates with the best scores, of which none lies under another."""
-        scores = decided.scores[row]
+        scores, shares = decided.scores.numpy()[row], decided.shares.numpy()[row]
         guesses: list[Guess] = []
         taken: set[NamedNode] = set()  # the guesses and their ancestors
-        for outcome in map(int, scores.argsort(descending=True, stable=True).numpy()):
+        for outcome in _best_first(scores):
             if (node := self.decider.choice_for(outcome)) in taken:
                 continue
-            if self.decider.is_broad(node) and not decided.shares[row, outcome]:
+            if self.decider.is_broad(node) and not shares[outcome]:
                 continue  # its members outweigh it
-            lineage = self.hierarchy.above([node])
+            lineage = self.hierarchy.lineage(node)
             if not any(guess.ref.node in lineage for guess in guesses):
                 member = self.candidates.outcomes[outcome]
                 probability = self._probability(decided, row, node)
-                score, seen = round(scores[outcome].item(), 4), self.run.is_seen(member)
+                score, seen = round(scores.item(outcome), 4), self.run.is_seen(member)
                 guesses.append(
                     Guess(self.run.ref(node), score, seen, probability, self.run.ref(member))
                 )
@@ -171,7 +175,7 @@ class Classifier:
             guess
             for guess in guesses
             if guess.ref != answer.ref
-            and answer.ref.node in {ANYTHING, *self.hierarchy.above([guess.ref.node])}
+            and answer.ref.node in {ANYTHING, *self.hierarchy.lineage(guess.ref.node)}
         )
         return max(under, key=lambda guess: guess.probability, default=None)
 
@@ -179,11 +183,19 @@ class Classifier:
         self, decided: Decisions, row: int, guesses: list[Guess], answer: Answer | None
     ) -> dict[NamedNode, float]:
         """The probabilities along the hierarchy, from the guesses and the answer up."""
-        nodes = self.hierarchy.above(each.ref.node for each in [*guesses, answer] if each)
-        return {n: self._probability(decided, row, n) for n in nodes if n in self.decider.columns}
+        lineages = (self.hierarchy.lineage(each.ref.node) for each in [*guesses, answer] if each)
+        nodes = self.decider.columns.keys() & set().union(*lineages)
+        return {node: self._probability(decided, row, node) for node in nodes}
 
     def _probability(self, decided: Decisions, row: int, node: NamedNode) -> float:
-        return round(decided.probabilities[row, self.decider.columns[node]].item(), 4)
+        return round(decided.probabilities.item(row, self.decider.columns[node]), 4)
+
+
+def _best_first(scores: NDArray[np.float32]) -> Iterator[int]:
+    """Their columns. The few best mostly do, so the others are sorted only on demand."""
+    bar = np.sort(scores)[-_FEW:][0]
+    for columns in map(np.flatnonzero, (scores >= bar, scores < bar)):
+        yield from columns[np.argsort(-scores[columns], kind="stable")].tolist()
 
 
 def predict(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from pyoxigraph import NamedNode
 from scipy.sparse import csr_array
 from torch import Tensor
@@ -18,6 +19,8 @@ from kgzsl.model.calibration import unit_of
 from kgzsl.model.stored import load_model
 from kgzsl.store import Run
 from kgzsl.store.vocab import OWL, is_synset
+
+Probabilities = NDArray[np.float64]
 
 ANYTHING = OWL.Thing  # stands above the candidates where the store has no class that does
 
@@ -40,7 +43,7 @@ class Decisions:
 
     scores: Tensor  # of the outcomes
     shares: Tensor  # their own probabilities, without their descendants'
-    probabilities: Tensor  # of `Decider.classes`, given that the photo is of a candidate
+    probabilities: Probabilities  # of `Decider.classes`, given that the photo is of a candidate
     is_none: Tensor
 
 
@@ -59,7 +62,7 @@ class Decider:
         self._unseen = sum(not run.is_seen(node) for node in outcomes)
 
         answerable = hierarchy.above(candidates.choices)
-        above = {node: hierarchy.above([node]) for node in hierarchy.above(outcomes)}
+        above = {node: hierarchy.lineage(node) for node in hierarchy.above(outcomes)}
         lineages = [{ANYTHING, *above[node] & answerable} for node in outcomes]
         place = self.scorer.columns
         categories = [
@@ -97,19 +100,19 @@ class Decider:
         if len(self._rivals):
             lead = everything[:, self._rivals].amax(dim=1) - own.amax(dim=1)
             is_none |= lead / unit[:, 0] > _RIVAL_LEAD
-        probabilities = torch.from_numpy(shares.numpy() @ self._members).clamp(max=1)
+        probabilities = (shares.numpy() @ self._members).clip(max=1)
         return Decisions(scores, shares, probabilities, is_none)
 
-    def answer(self, probabilities: Tensor, confidence: float) -> NamedNode:
+    def answer(self, probabilities: Probabilities, confidence: float) -> NamedNode:
         """The most specific class that reaches the confidence, or the likeliest of several."""
-        columns = torch.where(probabilities >= confidence - 1e-9)[0].tolist()
+        columns = np.flatnonzero(probabilities >= confidence - 1e-9).tolist()
         narrowest: list[int] = []
         broader: set[NamedNode] = set()
         for column in columns:
             if (node := self.classes[column]) not in broader:
                 narrowest.append(column)
-                broader |= {ANYTHING, *self._hierarchy.above([node])}
-        return self.classes[max(narrowest, key=lambda column: probabilities[column].item())]
+                broader |= {ANYTHING, *self._hierarchy.lineage(node)}
+        return self.classes[max(narrowest, key=probabilities.item)]
 
     def winning_rival(self, features: Tensor) -> NamedNode | None:
         """The run's best other class for one photo, if that beats every candidate."""

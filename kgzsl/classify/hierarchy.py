@@ -1,6 +1,6 @@
 """The whole class hierarchy in memory, for questions about thousands of classes at once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from pyoxigraph import NamedNode
 
@@ -20,6 +20,13 @@ class Hierarchy:
         self.children = grouped((parent, child) for child, parent in links)
         self._up = grouped([*links, *same])
         self._down = grouped((parent, child) for child, parent in [*links, *same])
+        self._lineages: dict[NamedNode, Set[NamedNode]] = {}
+
+    def lineage(self, node: NamedNode) -> Set[NamedNode]:
+        """A class and its ancestors, which are worked out once."""
+        if node not in self._lineages:
+            self._lineages[node] = self.above([node])
+        return self._lineages[node]
 
     def above(self, nodes: Iterable[NamedNode]) -> set[NamedNode]:
         """`nodes` and their ancestors."""

@@ -64,7 +64,7 @@ def _truths(classifier: Classifier, data: Dataset, labels: StrPath | None) -> di
 
 
 def judge_of(classifier: Classifier, truth: ClassRef) -> Callable[[Answer | None], Outcome]:
-    above = classifier.hierarchy.above([truth.node])
+    above = classifier.hierarchy.lineage(truth.node)
     below = classifier.hierarchy.below([truth.node])
     is_candidate = not classifier.candidates.choices.isdisjoint(above | below)
 

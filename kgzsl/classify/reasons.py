@@ -109,7 +109,7 @@ class Reasoner:
         return self._explainer.visible.of(ref.node)[:_MOST_TRAITS]
 
     def _is_under(self, one: Answer | Guess, other: Answer | Guess) -> bool:
-        return other.ref.node in self._hierarchy.above([one.ref.node])
+        return other.ref.node in self._hierarchy.lineage(one.ref.node)
 
     def _observe(
         self, prediction: Prediction, features: Tensor, cells: Tensor | None
@@ -139,7 +139,7 @@ class Reasoner:
             each.ref.node: each.probability for each in _contenders(prediction)
         }
         nodes = nodes & known.keys()
-        broadest = (n for n in nodes if nodes & self._hierarchy.above([n]) == {n})
+        broadest = (n for n in nodes if nodes & self._hierarchy.lineage(n) == {n})
         return max([sum(known[n] for n in broadest), *(known[n] for n in nodes)])
 
     def _summary(

@@ -77,7 +77,7 @@ def explained_photo(id: str, state: Current, choice: Chosen, album: Kept) -> Jso
     """One photo with its reasons, if the run gives any, and its probabilities by ancestor."""
     classifier, one = state.classifier(choice), album.explained(id, state, choice)
     along, classes = one.prediction.probabilities, state.store.classes
-    depths = {node: len(classifier.hierarchy.above([node])) for node in along}
+    depths = {node: len(classifier.hierarchy.lineage(node)) for node in along}
     return _entry(one) | {
         "candidates": len(classifier.candidates.choices),
         "hierarchy": [
