@@ -32,7 +32,7 @@ ROWS = {
         *[rows.wordnet, rows.explain, rows.cold, rows.dbpedia, rdf, attributes, limits, scale],
     ]
 }
-_ON_GPU = ["gpu", "prompts", "epochs", "photos-12mp"]
+_ON_GPU = ["gpu", "prompts", "epochs"]
 _HEADER = [["Work", "Size", "Baseline", "kgzsl", "Result", "Target"], ["---"] * 6]
 
 

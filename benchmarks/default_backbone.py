@@ -34,12 +34,13 @@ def gpu(bench: Bench) -> Iterator[Line]:
     """A GPU reads 1,000 photos in less time than either side takes to start."""
     if bench.device != "cuda":
         raise SkippedError("needs --device cuda")
-    for count in bench.sizes(1000, 10_000, 2):
-        folder = bench.made("photos", bench.data, count, 0)
+    for count, width in [(2, 0)] if bench.quick else [(1000, 0), (10_000, 0), (300, 4000)]:
+        folder = bench.made("photos", bench.data, count, width)
+        size = f"{count:,} photos{' of 12 MP' if width else ''}"
         loop = loop_costs(bench, "transformers_loop", folder)
         costs = predict_costs(bench, _store(bench), folder)
         for way, plain, (ours,) in zip(_WAYS, loop, costs, strict=True):
-            yield beside(f"`predict`, {way}", f"{count:,} photos", plain, ours, 2)
+            yield beside(f"`predict`, {way}", size, plain, ours, 2)
 
 
 def avx2(bench: Bench) -> Iterator[Line]:
