@@ -14,7 +14,7 @@ from kgzsl._util.batching import batched
 from kgzsl._util.devices import in_memory
 from kgzsl._util.progress import log, track
 from kgzsl.encoders.backbones import load_encoder
-from kgzsl.encoders.feature_cache import FeatureCache
+from kgzsl.encoders.feature_cache import FeatureCache, stamps
 from kgzsl.encoders.photos import Photo, UnreadablePhotoError, open_photo
 from kgzsl.encoders.protocol import Encoder, Frame
 
@@ -110,14 +110,14 @@ def _through_cache(
 ) -> Iterator[Batch[P]]:
     with closing(cache):
         for some in chunks:
-            keys = cache.keys(some)
+            keys = cache.keys(before := stamps(some))
             rows = {p: row for p, key in keys.items() if (row := cache.get(key)) is not None}
             broken: Sequence[str] = ()
             if missing := [photo for photo in some if photo not in rows]:
                 new = embed_at_once(encoder(), missing)
                 rows |= zip(new.photos, new.features, strict=True)
-                unchanged = cache.keys(new.photos).items() & keys.items()  # while they were read
-                cache.update({key: rows[photo] for photo, key in unchanged})
+                unchanged = stamps(new.photos).items() & before.items()  # while they were read
+                cache.update({keys[file]: rows[file] for file, _ in unchanged if file in keys})
                 broken = new.broken
             read = [photo for photo in some if photo in rows]
             features = torch.stack([rows[photo] for photo in read]) if read else torch.empty(0)

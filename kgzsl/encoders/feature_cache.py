@@ -2,12 +2,12 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -18,14 +18,30 @@ from kgzsl._util.local_files import content_of
 from kgzsl._util.paths import cache_dir
 from kgzsl.encoders.photos import Photo
 
-P = TypeVar("P", bound=Photo)
-
 MAX_BYTES = 2**30  # about 250,000 photos with the default backbone
+_LARGE = 200_000  # bytes. On smaller files, threads spend more time waiting than hashing
 
 _SCHEMA = "CREATE TABLE IF NOT EXISTS photos (key PRIMARY KEY, features)"
 _SIZE = """SELECT (page_count - freelist_count) * page_size
     FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
 _DROP_OLDEST = "DELETE FROM photos WHERE rowid IN (SELECT rowid FROM photos ORDER BY rowid LIMIT ?)"
+
+
+class Stamp(NamedTuple):
+    """It differs once a file has changed."""
+
+    size: int
+    changed: int
+
+
+def stamps(photos: Iterable[Photo]) -> dict[Path, Stamp]:
+    """Of the files. Photos in memory get none, and so leave no trace in the cache."""
+    found = {}
+    for file in (photo for photo in photos if isinstance(photo, Path)):
+        with suppress(OSError):
+            status = file.stat()
+            found[file] = Stamp(status.st_size, status.st_ctime_ns)
+    return found
 
 
 class FeatureCache:
@@ -39,12 +55,12 @@ class FeatureCache:
         )
         self._db.execute(_SCHEMA)
 
-    def keys(self, photos: Sequence[P]) -> dict[P, bytes]:
-        """Photos in memory get none, and so leave no trace. Nor do files that cannot be opened."""
-        files = [photo for photo in photos if isinstance(photo, Path)]
+    def keys(self, files: Mapping[Path, Stamp]) -> dict[Photo, bytes]:
+        """Files that cannot be opened get none."""
+        are_large = sum(stamp.size for stamp in files.values()) > _LARGE * len(files)
         with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-            keys = zip(files, pool.map(self._key, files), strict=True)
-        return {cast(P, file): key for file, key in keys if key}
+            keys = (pool.map if are_large else map)(self._key, files)
+            return {file: key for file, key in zip(files, keys, strict=True) if key}
 
     def get(self, key: bytes) -> Tensor | None:
         row = self._db.execute("SELECT features FROM photos WHERE key = ?", [key]).fetchone()

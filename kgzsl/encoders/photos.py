@@ -59,8 +59,10 @@ def open_photo(photo: Photo, side: int) -> Image.Image:
     try:
         if isinstance(content, np.ndarray):
             content = _from_array(photo, content)
-        image = content if isinstance(content, Image.Image) else _decode_unended(content, side)
-        return _as_srgb(ImageOps.exif_transpose(image))
+        if isinstance(content, Image.Image):
+            return _as_srgb(ImageOps.exif_transpose(content))  # a copy of the caller's
+        ImageOps.exif_transpose(image := _decode_unended(content, side), in_place=True)
+        return _as_srgb(image)
     except Image.DecompressionBombError as error:
         raise UnreadablePhotoError(
             f"{photo} has more than {MAX_PIXELS:,} pixels. Scale it down."
@@ -139,4 +141,4 @@ def _as_srgb(image: Image.Image) -> Image.Image:
         with suppress(ImageCms.PyCMSError):  # viewers too pass over a profile that is damaged
             shown = ImageCms.profileToProfile(source, io.BytesIO(profile), _SRGB, outputMode="RGB")
             image = shown or image
-    return image.convert("RGB")
+    return image if image.mode == "RGB" else image.convert("RGB")

@@ -18,7 +18,7 @@ from kgzsl._util.progress import log, track
 from kgzsl.encoders.backbones import load_encoder
 from kgzsl.encoders.protocol import TextTower
 
-_BATCH = 32
+_BATCH = {"cpu": 32, "cuda": 256}
 _MANY = 20_000  # texts, which take several minutes on a CPU
 
 
@@ -34,24 +34,28 @@ def embed_prompts(
         assert tower, "the caller has checked that the backbone reads text"
         return tower
 
-    return _embed(texts, f"prompts {content_of(backbone)}{' int8' if is_rounded else ''}", load)
+    job = f"prompts {content_of(backbone)}{' int8' if is_rounded else ''}"
+    return _embed(texts, job, load, device)
 
 
 def embed_sentences(texts: Sequence[str], encoder: str, device: torch.device) -> Tensor:
     """A unit vector for each text, by a sentence-transformers model."""
-    return _embed(texts, f"sentences {content_of(encoder)}", partial(_sentences, encoder, device))
+    load = partial(_sentences, encoder, device)
+    return _embed(texts, f"sentences {content_of(encoder)}", load, device)
 
 
-def _embed(texts: Sequence[str], job: str, load: Callable[[], TextTower]) -> Tensor:
+def _embed(
+    texts: Sequence[str], job: str, load: Callable[[], TextTower], device: torch.device
+) -> Tensor:
     """The model is loaded only for texts that are not cached."""
 
     def compute(new: list[str]) -> Iterator[bytes]:
-        if len(new) > _MANY:
+        if len(new) > _MANY and device.type == "cpu":
             log.info(
                 "Embedding %s texts, once. Fewer classes would take less time.", f"{len(new):,}"
             )
         tower = load()
-        for batch in batched(track(new, "Embedding class texts"), _BATCH):
+        for batch in batched(track(new, "Embedding class texts"), _BATCH[device.type]):
             yield from (row.numpy().tobytes() for row in in_memory(tower, batch))
 
     by_length = sorted(dict.fromkeys(texts), key=len)  # so that a batch needs little padding

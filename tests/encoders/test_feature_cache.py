@@ -1,12 +1,13 @@
 import shutil
+import time
 
 import pytest
 import torch
 from PIL import Image
 
 from kgzsl.encoders import batches, feature_cache
-from kgzsl.encoders.batches import embed_photos
-from kgzsl.encoders.feature_cache import FeatureCache
+from kgzsl.encoders.batches import embed_at_once, embed_photos
+from kgzsl.encoders.feature_cache import FeatureCache, stamps
 from kgzsl.encoders.photos import HeldPhoto
 from tests.conftest import SMALL
 
@@ -55,8 +56,21 @@ def test_new_changed_and_broken_photos_keep_their_places(paint, tmp_path):
 def test_backbones_do_not_share_rows_and_photos_in_memory_leave_none(paint):
     photo = paint("a.bmp", "red")
     one, other = FeatureCache(SMALL, CPU), FeatureCache("resnet50.tv_in1k", CPU)
-    assert one.keys([photo]) != other.keys([photo])
-    assert not one.keys([HeldPhoto("a", photo.read_bytes())])
+    assert one.keys(stamps([photo])) != other.keys(stamps([photo]))
+    assert not stamps([HeldPhoto("a", photo.read_bytes())])
+
+
+def test_a_photo_that_changes_while_it_is_read_is_not_kept(paint, monkeypatch):
+    def repaint(*arguments):
+        paint("a.bmp", "green")
+        return embed_at_once(*arguments)
+
+    photo = paint("a.bmp", "red")
+    with monkeypatch.context() as patch:
+        patch.setattr(batches, "embed_at_once", repaint)
+        time.sleep(0.02)  # a tick of the file system's clock
+        green = features([photo])
+    assert not torch.equal(features([paint("a.bmp", "red")]), green)
 
 
 def test_the_oldest_rows_make_room(monkeypatch, tmp_path):
