@@ -17,6 +17,9 @@ from PIL import Image, ImageDraw
 import kgzsl
 from kgzsl.cli import main
 from kgzsl.defaults import SMALL_BACKBONE
+from kgzsl.encoders.hub import cap_timeouts
+
+cap_timeouts()  # for the tests that ask timm themselves
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")

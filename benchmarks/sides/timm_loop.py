@@ -8,10 +8,12 @@ import torch
 from PIL import Image
 
 from kgzsl.defaults import PAPERS_BACKBONE
+from kgzsl.encoders.hub import cap_timeouts
 
 
 @torch.inference_mode()
 def _outputs(paths, device, **options):
+    cap_timeouts()
     model = timm.create_model(PAPERS_BACKBONE, pretrained=True, **options).eval().to(device)
     transform = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
     for start in range(0, len(paths), 32):

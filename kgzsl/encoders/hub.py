@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import constants, snapshot_download
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from kgzsl._util.errors import KgzslError
@@ -11,6 +11,13 @@ from kgzsl._util.progress import is_watched, log
 
 _SETTINGS = ["*.json", "*.txt", "*.model"]  # no code, and no pickle
 _WEIGHTS = ["*.safetensors"]
+_LONGEST_WAIT = 2**31 // 1000  # seconds, which are 24 days
+
+
+def cap_timeouts() -> None:
+    """Some set the hub's timeouts to years, for "no limit". Its HTTP client overflows on those."""
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT)
+    constants.HF_HUB_DOWNLOAD_TIMEOUT = min(constants.HF_HUB_DOWNLOAD_TIMEOUT, _LONGEST_WAIT)
 
 
 def model_folder(name: str) -> Path:
@@ -22,6 +29,7 @@ def model_folder(name: str) -> Path:
     log.info("Downloading %s from huggingface.co", name)
     if not is_watched():
         disable_progress_bars()
+    cap_timeouts()
     try:
         _snapshot(name, _SETTINGS)
         return _snapshot(name, _WEIGHTS)

@@ -16,6 +16,7 @@ from kgzsl._util.errors import KgzslError
 from kgzsl._util.local_files import content_of, locate
 from kgzsl._util.progress import log, track
 from kgzsl.encoders.backbones import load_encoder
+from kgzsl.encoders.hub import cap_timeouts
 from kgzsl.encoders.protocol import TextTower
 
 _BATCH = {"cpu": 32, "cuda": 256}
@@ -69,6 +70,7 @@ def _sentences(encoder: str, device: torch.device) -> TextTower:
     from transformers.utils.logging import disable_progress_bar
 
     disable_progress_bar()
+    cap_timeouts()
     load: Any = partial(SentenceTransformer, locate(encoder), device=str(device))
     try:
         try:

@@ -12,6 +12,7 @@ from torch.overrides import TorchFunctionMode
 
 from kgzsl import defaults
 from kgzsl._util.errors import KgzslError
+from kgzsl.encoders.hub import cap_timeouts
 
 
 def tagged_name(name: str) -> str:
@@ -39,6 +40,7 @@ def pretrained_model(name: str) -> nn.Module:
     if config and config.hf_hub_id and not config.hf_hub_filename:
         file = try_to_load_from_cache(config.hf_hub_id, "model.safetensors")
         local = {"file": file, "custom_load": False} if isinstance(file, str) else None
+    cap_timeouts()
     try:
         with NoRandomWeights():
             return timm.create_model(name, pretrained=True, pretrained_cfg_overlay=local)
