@@ -35,7 +35,7 @@ LOWEST_TESTS ?= tests/store/test_store.py tests/test_tables.py tests/test_check.
 UV ?= $(BIN)/uv
 
 lowest: $(UV)
-	$(UV) venv --quiet --clear --python 3.11 $(LOWEST)
+	$(UV) venv --quiet --clear --python 3.12 $(LOWEST)
 	$(UV) pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable .
 	$(UV) pip install --quiet --python $(LOWEST) httpx hypothesis psutil pytest pytest-timeout SPARQLWrapper
 	$(LOWEST)/bin/python -m pytest $(LOWEST_TESTS)

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
 from unittest.mock import patch
 from uuid import uuid4
 
@@ -15,7 +14,6 @@ from benchmarks.measure import Cost, run_python
 from kgzsl._util.paths import cache_dir
 from tests.sources.dbpedia.virtuoso import INSTALLED, virtuoso
 
-T = TypeVar("T")
 LONG = 900  # seconds for making an input, which may have to fill the text caches
 
 
@@ -52,7 +50,7 @@ class Bench:
         with patch.dict(os.environ, KGZSL_CACHE=str(cache)):
             yield
 
-    def sizes(self, usual: T, large: T, tiny: T) -> list[T]:
+    def sizes[T](self, usual: T, large: T, tiny: T) -> list[T]:
         return [tiny] if self.quick else [usual, large]
 
     def scratch(self, original: Path | None = None) -> Path:

@@ -70,9 +70,9 @@ def test_only_the_graph_networks_need_dgl(tmp_path):
     assert refused.stderr.startswith(b"Error: The model sgcn needs DGL")
 
 
-def test_to_dgl_names_the_pythons_that_have_dgl(cats_master, monkeypatch):
+def test_to_dgl_names_the_python_that_has_dgl(cats_master, monkeypatch):
     monkeypatch.setitem(sys.modules, "dgl", None)
-    with pytest.raises(KgzslError, match=r"to_dgl\(\) needs DGL.* 3\.11 and 3\.12"):
+    with pytest.raises(KgzslError, match=r"to_dgl\(\) needs DGL.* Python 3\.12"):
         ClassGraph.of(cats_master).to_dgl()
 
 

@@ -3,8 +3,8 @@
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import batched
 
-from kgzsl._util.batching import batched
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import cache_dir
 

@@ -3,15 +3,11 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from typing import TypeVar
 
 import torch
 
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.progress import log
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -46,7 +42,7 @@ def _fault(gpu: torch.device) -> str | None:
     return None
 
 
-def in_memory(compute: Callable[[Sequence[T]], Iterable[R]], batch: Sequence[T]) -> list[R]:
+def in_memory[T, R](compute: Callable[[Sequence[T]], Iterable[R]], batch: Sequence[T]) -> list[R]:
     """`compute(batch)`, by halves for as long as the GPU's memory runs out."""
     try:
         return list(compute(batch))

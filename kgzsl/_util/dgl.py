@@ -17,8 +17,8 @@ def import_dgl(user: str = "A graph network") -> Any:
     """The `dgl` module, for the `user` that the error names where it is missing."""
     if not find_spec("dgl"):
         raise KgzslError(
-            f"{user} needs DGL, which is not installed. DGL exists only for Python 3.11 and 3.12, "
-            "so install kgzsl on one of those. The default model and `kernel` do without it."
+            f"{user} needs DGL, which is not installed. DGL exists only up to Python 3.12, "
+            "so install kgzsl on that. The default model and `kernel` do without it."
         )
     import dgl
 

@@ -4,9 +4,6 @@ import logging
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sized
-from typing import TypeVar
-
-T = TypeVar("T")
 
 log = logging.getLogger("kgzsl")
 
@@ -16,7 +13,7 @@ def is_watched() -> bool:
     return bool(sys.stderr and sys.stderr.isatty()) or "ipykernel" in sys.modules
 
 
-def track(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
+def track[T](items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
     """Yield `items` under a progress bar, which shows once the work has taken a second."""
     total = total or (len(items) if isinstance(items, Sized) else None)
     rest, start = iter(items), time.monotonic()

@@ -2,13 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from typing import TypeVar
-
-K = TypeVar("K", bound=Hashable)
-V = TypeVar("V")
 
 
-def grouped(pairs: Iterable[tuple[K, V]]) -> dict[K, list[V]]:
+def grouped[K: Hashable, V](pairs: Iterable[tuple[K, V]]) -> dict[K, list[V]]:
     """
     >>> grouped([("cat", "pet"), ("cat", "feline")])
     {'cat': ['pet', 'feline']}
@@ -19,7 +15,9 @@ def grouped(pairs: Iterable[tuple[K, V]]) -> dict[K, list[V]]:
     return dict(groups)
 
 
-def reachable(start: Iterable[K], targets: Callable[[K], Iterable[K] | None]) -> set[K]:
+def reachable[K: Hashable](
+    start: Iterable[K], targets: Callable[[K], Iterable[K] | None]
+) -> set[K]:
     """`start`, and all that any number of steps lead to.
 
     >>> sorted(reachable("a", {"a": "b", "b": "ca", "d": "e"}.get))

@@ -3,10 +3,9 @@
 import json
 import textwrap
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import batched, chain
 from typing import TYPE_CHECKING, Any
 
-from kgzsl._util.batching import batched
 from kgzsl._util.render import csv_lines, table_lines, unknown_format
 from kgzsl.explain.explanation import Sentence
 from kgzsl.explain.wording import Templates

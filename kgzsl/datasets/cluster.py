@@ -6,12 +6,12 @@ import sys
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
 from safetensors.torch import load, save
 
-from kgzsl._util.batching import batched
 from kgzsl._util.devices import choose_device
 from kgzsl._util.errors import KgzslError
 from kgzsl.datasets.parts import Part
@@ -44,7 +44,7 @@ def on_cluster(
         ray.data.DataContext.get_current().enable_progress_bars = False
         logging.getLogger("ray.data").setLevel(logging.ERROR)  # it logs to standard output
         for wave in batched(tasks, _WAVE * workers):
-            encoded = ray.data.from_items(wave, override_num_blocks=len(wave)).map(
+            encoded = ray.data.from_items(list(wave), override_num_blocks=len(wave)).map(
                 _Encoder,
                 fn_constructor_args=[backbone, device],
                 compute=ray.data.ActorPoolStrategy(size=workers),

@@ -6,6 +6,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import batched
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,7 +14,6 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from kgzsl._util.batching import batched
 from kgzsl._util.errors import KgzslError
 from kgzsl.datasets.photos import PhotoSet
 from kgzsl.encoders.batches import Batch
@@ -59,7 +59,7 @@ class Parts:
                 facts = str(path), self._data.name_of(path), stat.st_size, stat.st_mtime_ns
                 digest.update(ascii(facts).encode())
             self._names.append(digest.hexdigest()[:32])
-            yield self._names[-1], paths
+            yield self._names[-1], list(paths)
 
     def count_done(self) -> int:
         """How many photos an interrupted call has finished."""

@@ -4,21 +4,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
-from typing import Generic, NamedTuple, TypeVar
+from itertools import batched, islice
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from kgzsl._util.batching import batched
 from kgzsl._util.devices import in_memory
 from kgzsl._util.progress import log, track
 from kgzsl.encoders.backbones import load_encoder
 from kgzsl.encoders.feature_cache import FeatureCache, stamps
 from kgzsl.encoders.photos import Photo, UnreadablePhotoError, open_photo
 from kgzsl.encoders.protocol import Encoder, Frame
-
-P = TypeVar("P", bound=Photo)
 
 _BATCH = {"cpu": 8, "cuda": 128}  # larger ones are no faster
 _LOOKED_UP = {"cpu": 16, "cuda": 1024}  # a GPU waits while the first batch of these is decoded
@@ -32,7 +29,7 @@ class View(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Batch(Generic[P]):
+class Batch[P: Photo]:
     """The features of some photos, one row each."""
 
     photos: list[P]
@@ -41,7 +38,7 @@ class Batch(Generic[P]):
     views: Sequence[View] = ()  # one for each photo, where they were asked for
 
 
-def embed_photos(
+def embed_photos[P: Photo](
     backbone: str,
     device: torch.device,
     photos: Iterable[P],
@@ -72,7 +69,7 @@ def embed_photos(
             yield batch
 
 
-def embed_at_once(encoder: Encoder, photos: Iterable[P]) -> Batch[P]:
+def embed_at_once[P: Photo](encoder: Encoder, photos: Iterable[P]) -> Batch[P]:
     """The features of all these photos, with no notices and no cache."""
     batches = list(_batches(encoder, photos))
     return Batch(
@@ -82,7 +79,7 @@ def embed_at_once(encoder: Encoder, photos: Iterable[P]) -> Batch[P]:
     )
 
 
-def note_broken(batch: Batch[P], unreadable: list[str], total: int | None) -> None:
+def note_broken[P: Photo](batch: Batch[P], unreadable: list[str], total: int | None) -> None:
     """Name a batch's broken photos. It is an error once all of the `total` are broken."""
     for message in batch.broken:
         unreadable.append(message)
@@ -105,8 +102,8 @@ def _viewed(encoder: Encoder, frames: Sequence[Frame]) -> tuple[Tensor, list[Vie
     return torch.stack(features), list(map(View, frames, cells))
 
 
-def _through_cache(
-    cache: FeatureCache, encoder: Callable[[], Encoder], chunks: Iterable[list[P]]
+def _through_cache[P: Photo](
+    cache: FeatureCache, encoder: Callable[[], Encoder], chunks: Iterable[Sequence[P]]
 ) -> Iterator[Batch[P]]:
     with closing(cache):
         for some in chunks:
@@ -124,7 +121,9 @@ def _through_cache(
             yield Batch(read, features, broken)
 
 
-def _batches(encoder: Encoder, photos: Iterable[P], views: bool = False) -> Iterator[Batch[P]]:
+def _batches[P: Photo](
+    encoder: Encoder, photos: Iterable[P], views: bool = False
+) -> Iterator[Batch[P]]:
     """Threads decode the next photos while the model runs."""
     remaining, size = iter(photos), _BATCH[encoder.device.type]
     with ThreadPoolExecutor(torch.get_num_threads()) as pool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,6 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from kgzsl._util.batching import batched
 from kgzsl._util.cache import cached
 from kgzsl._util.devices import in_memory, prefers_int8
 from kgzsl._util.errors import KgzslError

@@ -6,15 +6,12 @@ import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TypeVar
 
 from kgzsl._util.dgl import import_dgl
 from kgzsl._util.errors import KgzslError
 from kgzsl.learn import methods
 from kgzsl.learn.task import Fit
 from kgzsl.store.runs import Setting
-
-Learn = TypeVar("Learn", bound=Callable[..., Fit])
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -57,7 +54,7 @@ class Learner:
 _LEARNERS: dict[str, Learner] = {}
 
 
-def register(
+def register[Learn: Callable[..., Fit]](
     name: str,
     needs: str = "hierarchy, text",
     *,

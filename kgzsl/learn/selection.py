@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -17,8 +16,6 @@ from kgzsl.learn.moments import Examples
 from kgzsl.learn.task import Task
 from kgzsl.model.scoring import affine
 from kgzsl.store.runs import Setting
-
-Candidate = TypeVar("Candidate")
 
 _FOLDS = 3
 _CHECK_EVERY = 5  # epochs
@@ -69,7 +66,7 @@ def _class_folds(task: Task) -> list[tuple[Tensor, Tensor]]:
     return [(order[~torch.isin(order, held)].sort()[0], held.sort()[0]) for held in parts]
 
 
-def best(
+def best[Candidate](
     candidates: Sequence[Candidate],
     folds: Iterator[Fold],
     scorer: Callable[[Fold], Callable[[Candidate], Tensor]],

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from functools import cached_property, wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import pyoxigraph as ox
 from pyoxigraph import NamedNode, Triple
@@ -38,17 +38,16 @@ from kgzsl.store.vocab import (
 
 Select = Callable[..., Iterator[ox.QuerySolution]]
 Chain = tuple[Triple, ...]  # the triples that lead from one resource to another
-_Answer = TypeVar("_Answer")
 _DEFINING = [SKOS.definition, DCT.description]
 
 
-def _kept(
-    method: Callable[["Classes", NamedNode], _Answer],
-) -> Callable[["Classes", NamedNode], _Answer]:
+def _kept[Answer](
+    method: Callable[["Classes", NamedNode], Answer],
+) -> Callable[["Classes", NamedNode], Answer]:
     """Keep a method's answers. A cache of the bound method would keep the store's files open."""
 
     @wraps(method)
-    def wrapper(classes: "Classes", node: NamedNode) -> _Answer:
+    def wrapper(classes: "Classes", node: NamedNode) -> Answer:
         try:
             return classes._answers[method, node]
         except KeyError:

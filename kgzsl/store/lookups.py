@@ -4,11 +4,11 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import batched
 from typing import Any
 
 from pyoxigraph import NamedNode, QueryResultsFormat, parse_query_results
 
-from kgzsl._util.batching import batched
 from kgzsl._util.traversal import grouped
 from kgzsl.store.folder import Generation
 from kgzsl.store.queries import Queries
@@ -71,7 +71,7 @@ class Lookups:
     ) -> list[Row]:
         """Threads share the work, since Oxigraph frees the GIL while it writes rows as text."""
 
-        def answer(part: list[NamedNode]) -> bytes:
+        def answer(part: Sequence[NamedNode]) -> bytes:
             rows = self._queries.select_each(self._generation.db, query, part, **bindings)
             return rows.serialize(format=_TEXT) or b""
 

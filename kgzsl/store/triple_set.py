@@ -5,7 +5,6 @@ import weakref
 from collections.abc import Iterable, Iterator, Set
 from contextlib import closing
 from itertools import chain, islice
-from typing import TypeVar
 
 import pyoxigraph as ox
 
@@ -15,8 +14,6 @@ _BATCH = 10_000  # triples that are turned into text, or back, in one call
 _FEW = 200_000  # triples, which take about 100 MB in memory
 _USUAL = 500  # characters; a longer triple counts as several
 _LINES = ox.RdfFormat.N_TRIPLES
-
-Statement = TypeVar("Statement", ox.Triple, ox.Quad)
 
 
 class TripleSet(Set[ox.Triple]):
@@ -68,7 +65,9 @@ class TripleSet(Set[ox.Triple]):
             yield _triples(b"".join(line for (line,) in lines))
 
 
-def in_batches(statements: Iterable[Statement], size: int) -> Iterator[list[Statement]]:
+def in_batches[Statement: (ox.Triple, ox.Quad)](
+    statements: Iterable[Statement], size: int
+) -> Iterator[list[Statement]]:
     """Lists of `size` triples or quads, or of fewer where their literals are long."""
 
     def weight(statement: Statement) -> int:

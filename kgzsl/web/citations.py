@@ -1,7 +1,7 @@
 """The triples behind sentences, with readable labels and the sources that hold them."""
 
 from collections.abc import Hashable, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from pyoxigraph import Literal, NamedNode, Triple
 
@@ -10,8 +10,6 @@ from kgzsl.store import KnowledgeStore
 from kgzsl.store.origins import pathless
 from kgzsl.store.transaction import derived_graph
 from kgzsl.store.vocab import KG, OWL, RDF, RDFS, SKOS, Term
-
-T = TypeVar("T", bound=Hashable)
 
 _VERBS = {
     RDF.type: "is a",
@@ -26,7 +24,7 @@ _VERBS = {
 }
 
 
-class Numbering(dict[T, int]):
+class Numbering[T: Hashable](dict[T, int]):
     """Numbers things as they are first looked up, so that the page holds each only once."""
 
     def __missing__(self, key: T) -> int:

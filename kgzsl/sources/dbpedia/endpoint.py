@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import batched
 from string import Template
 from typing import Any
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kgzsl._util.batching import batched
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.http import Reply, request
 from kgzsl._util.progress import track

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 from uuid import uuid4
 
@@ -17,8 +17,6 @@ from kgzsl._util.errors import KgzslError
 from kgzsl._util.http import Reply, ReplyTooLargeError, RequestError
 from kgzsl._util.paths import cache_dir
 from kgzsl._util.progress import log
-
-T = TypeVar("T")
 
 TIMEOUT = 130  # seconds; DBpedia itself gives up on a query after 120
 MAX_REPLY_BYTES = 64 * 2**20
@@ -51,7 +49,7 @@ class Session:
         self._folder = cache_dir() / "dbpedia"
         self._folder.mkdir(exist_ok=True)
 
-    def fetch(
+    def fetch[T](
         self, url: str, request: str, send: Callable[[], Reply], parse: Callable[[Any], T]
     ) -> T:
         """Parse the JSON reply to a request. `url` and `request` identify it in the cache."""

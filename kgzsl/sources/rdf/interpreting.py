@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import batched
 from typing import Any
 
 from pyoxigraph import BlankNode, NamedNode, Triple
 
-from kgzsl._util.batching import batched
 from kgzsl._util.traversal import reachable
 from kgzsl.sources.naming import class_triples, key_triples
 from kgzsl.sources.properties import DECLARING
@@ -116,7 +116,7 @@ class Interpretation:
                 f"Restrictions gave {attributes:,} attributes. {skipped:,} expressions gave none."
             )
 
-    def _expressions(self, axioms: list[Triple]) -> Iterator[Triple]:
+    def _expressions(self, axioms: Iterable[Triple]) -> Iterator[Triple]:
         """The class expressions in `axioms`, and the labels of what they name."""
 
         def parts(node: Any) -> Iterator[Triple]:

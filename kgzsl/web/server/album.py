@@ -6,15 +6,14 @@ from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
+from itertools import batched
 from pathlib import Path
 from threading import Lock
-from typing import TypeVar
 
 import torch
 from fastapi import HTTPException
 from torch import Tensor
 
-from kgzsl._util.batching import batched
 from kgzsl._util.devices import choose_device
 from kgzsl.adding.photos import are_same
 from kgzsl.classify.inputs import Encoded
@@ -25,8 +24,6 @@ from kgzsl.encoders.photos import HeldPhoto, small_jpeg
 from kgzsl.store.examples import Example
 from kgzsl.web.server.limits import Limits, megabytes
 from kgzsl.web.server.workspace import Choice, State
-
-T = TypeVar("T")
 
 _PICTURE = 640  # pixels: enough for a screen, and for any backbone
 _DECIDED_TOGETHER = 256  # photos, each with several rows of thousands of probabilities
@@ -139,7 +136,7 @@ class Album:
                 "pictures. Download the results, and clear some photos.",
             )
 
-    def in_turn(self, work: Callable[[], T]) -> T:
+    def in_turn[T](self, work: Callable[[], T]) -> T:
         """Do work that needs the backbone, once the earlier is done."""
         return self._encoding.submit(copy_context().run, work).result()
 
