@@ -1,6 +1,7 @@
 """The `kgzsl` program."""
 
 import gc
+import sys
 
 from kgzsl._util import imports
 from kgzsl._util.garbage import seldom_collecting
@@ -13,7 +14,8 @@ def run() -> None:
     try:
         main()
     finally:
-        gc.freeze()  # and so would ending the process
+        if "triton" not in sys.modules:  # which reports what is not collected as leaks
+            gc.freeze()  # ending the process would otherwise take half a second
 
 
 if __name__ == "__main__":

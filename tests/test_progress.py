@@ -39,3 +39,9 @@ def test_downloading_and_loading_models_write_no_bar_to_a_pipe(tmp_path):
         pytest.skip("huggingface.co cannot be reached")
     assert done.returncode == 0, done.stderr
     assert b"\r" not in done.stdout + done.stderr
+
+
+def test_a_command_that_ran_a_model_ends_in_silence(shapes_master, photo):
+    command = ["-m", "kgzsl", "--store", shapes_master.path, "predict", photo("a.png"), "--explain"]
+    done = subprocess.run([sys.executable, *command], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")

@@ -50,6 +50,7 @@ def serve(
         _warm_up(app)
         announce(address(listener, token))
         server_for(app).run([listener])
+    gc.unfreeze()
 
 
 def token_for(host: str, given: str | None) -> str | None:
