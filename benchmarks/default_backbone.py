@@ -86,13 +86,13 @@ def prompts(bench: Bench) -> Iterator[Line]:
 
 def nouns(bench: Bench) -> Iterator[Line]:
     """From an empty store to a first answer among all of WordNet's nouns, with no options."""
-    store, photos = bench.scratch(), bench.made("photos", bench.data, 2 if bench.quick else 100, 0)
+    store, photos = bench.scratch(), bench.made("photos", bench.data, 2 if bench.quick else 10, 0)
     root = ["--root", "feline"] if bench.quick else []
     steps = {
         "`load wordnet`": ["load", "wordnet", *root],
         "`train`": ["train"],
         "`predict`, 1 photo": ["predict", PHOTOS / "cat.jpg"],
-        "Then `predict` on a folder": ["predict", photos],
+        "Then `predict`, 10 photos": ["predict", photos],
         "Then `predict --explain`, 1 photo": ["predict", PHOTOS / "raccoon.jpg", "--explain"],
     }
     with bench.empty_cache():

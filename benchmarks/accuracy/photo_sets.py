@@ -77,7 +77,7 @@ class PhotoSets:
         """With a seed to `shuffle` by, the leaves' parents and descriptions go to other leaves."""
         store = KnowledgeStore(self._scratch / f"{name}-{shuffle}")
         if name in ("animals", "nouns"):
-            kgzsl.load_wordnet(store, root="animal" if name == "animals" else None)
+            kgzsl.load_wordnet(store, root="animal" if name == "animals" else ())
             return store
         with (self.folder / name / "taxonomy.csv").open(encoding="utf-8") as file:
             rows = list(csv.DictReader(file))

@@ -9,7 +9,6 @@ from kgzsl.classify.hierarchy import Hierarchy
 from kgzsl.model.stored import load_model
 
 SHORTLIST = ["", "Photos", "Shortlist alone", "With every animal embedded", "Same best class"]
-_MOST_PHOTOS = 700
 
 
 def shortlist(sets: PhotoSets) -> Iterator[list[str]]:
@@ -22,10 +21,9 @@ def shortlist(sets: PhotoSets) -> Iterator[list[str]]:
     model, nodes = load_model(run), list(run.classes)
     animals = sorted(run.classes[n] for n in hierarchy.below([store.find("animal.n.01").node]))
     exact = model.embedded(animals)
-    for name in ["caltech", "imagenet", "cub"]:
+    for name in ["caltech", "cub"]:
         photos = sets.photos(name, store)
-        step = -(-len(photos.truths) // _MOST_PHOTOS)
-        features, truths = photos.features[::step], photos.truths[::step]
+        features, truths = photos.features, photos.truths
         scores = torch.cat([model.scores(part) for part in features.split(64)])
         alone = scores.argmax(dim=1)
         scores[:, animals] = exact.scores(features)
