@@ -4,10 +4,7 @@ One scale for all activations would ruin SigLIP, since a few are a thousand time
 token has its own, and a layer stays in float32 where that is still too coarse.
 """
 
-from collections.abc import Callable
 from copy import deepcopy
-from functools import cached_property
-from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -17,31 +14,7 @@ _WEIGHT_LEVELS = 63  # AVX2 adds pairs of products in 16 bits, which weights of 
 _INPUT_LEVELS = 255
 
 
-class Int8Tower:
-    """Stands in for a tower of SigLIP. `load` gives that and a sample input, at the first call.
-
-    It takes `together` inputs at a time. Rounding to 8 bits magnifies the last digits, which vary
-    with the size of a batch, so only inputs that go one by one never depend on the others.
-    """
-
-    def __init__(self, load: Callable[[], tuple[nn.Module, Tensor]], together: int) -> None:
-        self._load, self._together = load, together
-
-    def __call__(self, inputs: Tensor, **options: bool) -> Any:
-        outputs = [self._tower(some, **options) for some in inputs.split(self._together)]
-        joined = {name: torch.cat([each[name] for each in outputs]) for name in outputs[0]}
-        return type(outputs[0])(**joined)
-
-    @cached_property
-    def _tower(self) -> nn.Module:
-        tower: Any = _quantized(*self._load())
-        if tower.config.hidden_act == "gelu_pytorch_tanh":  # slower here than what it approximates
-            for layer in tower.encoder.layers:
-                layer.mlp.activation_fn = nn.GELU()
-        return tower
-
-
-def _quantized(network: nn.Module, sample: Tensor) -> nn.Module:
+def quantized(network: nn.Module, sample: Tensor) -> nn.Module:
     """A copy with an `Int8Linear` for each linear layer that bears it, judged on a `sample`."""
     copy = deepcopy(network, {id(weights): weights for weights in network.parameters()})
     names = {layer: name for name, layer in copy.named_modules() if isinstance(layer, nn.Linear)}

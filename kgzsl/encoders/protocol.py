@@ -29,7 +29,7 @@ class Encoder(Protocol):
 
     @property
     def approximate(self) -> "Encoder":
-        """Itself, or a faster one that rounds more: for answers, and for very many texts."""
+        """Itself, or a faster one whose features serve an answer, but are too coarse to keep."""
 
     def frame(self, photo: Image) -> Frame: ...
 

@@ -4,23 +4,24 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 from threading import Lock
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import torch
 from PIL.Image import Image, Resampling
 from torch import Tensor
 from transformers import AutoTokenizer, CLIPModel, SiglipModel
+from transformers.modeling_outputs import BaseModelOutput
 from transformers.utils import logging
 
 from kgzsl._util.devices import fastest_dtype, prefers_int8
 from kgzsl._util.paths import PHOTOS
-from kgzsl.encoders.int8 import Int8Tower
+from kgzsl.encoders.int8 import quantized
 from kgzsl.encoders.photos import open_photo
-from kgzsl.encoders.protocol import Frame, as_grid, pixels
+from kgzsl.encoders.protocol import Frame, TextTower, as_grid, pixels
 
 
 class TransformersEncoder:
@@ -39,7 +40,7 @@ class TransformersEncoder:
         if missing := loaded["missing_keys"]:  # which transformers would fill with random numbers
             raise ValueError(f"its weights lack {min(missing)}")
         self._processing = json.loads((folder / "preprocessor_config.json").read_bytes())
-        self._tokenizer = cache(partial(_load_tokenizer, folder))
+        self._folder = folder
         self._dtype = fastest_dtype(device)
         self.device = device
         self.side: int = self._model.config.vision_config.image_size
@@ -49,8 +50,6 @@ class TransformersEncoder:
         else:
             self._pool = self._model.visual_projection
         self._pool.to(device)
-        self._project = getattr(self._model, "text_projection", torch.nn.Identity()).to(device)
-        self._tokenizing = Lock()  # a tokenizer keeps the options of a call
 
     @cached_property
     def _vision(self) -> Any:
@@ -58,28 +57,47 @@ class TransformersEncoder:
         return self._model.vision_model.to(self.device, self._dtype)
 
     @cached_property
-    def _text(self) -> Any:
-        """Most of SigLIP 2 is its table of tokens, so only the rows that are used get converted."""
-        tower, dtype = self._model.text_model, self._dtype
-        table = tower.embeddings.token_embedding
+    def text_tower(self) -> TextTower:
+        with _quietly():
+            tokenizer = AutoTokenizer.from_pretrained(self._folder, trust_remote_code=False)
+        tower: Any = self._model.text_model
+        # Most of SigLIP 2 is its table of tokens, so only the rows that are used get converted.
+        table, tower.embeddings.token_embedding = tower.embeddings.token_embedding, None
+        dtype = self._dtype
         table.register_forward_hook(lambda _table, _tokens, rows: rows.to(dtype))
-        for weights in set(tower.parameters()) - {table.weight}:
-            weights.data = weights.data.to(dtype)
-        return tower.to(self.device)
+        tower.to(self.device, dtype).embeddings.token_embedding = table.to(self.device)
+        project = getattr(self._model, "text_projection", torch.nn.Identity()).to(self.device)
+        length = self._model.config.text_config.max_position_embeddings
+        lock = Lock()  # a tokenizer keeps the options of a call
+
+        @torch.inference_mode()
+        def embed(texts: Sequence[str]) -> Tensor:
+            # SigLIP was trained on lower-case texts, padded to the full length and unmasked.
+            with lock:
+                tokens = tokenizer(
+                    [text.lower() for text in texts],
+                    padding="max_length" if self._is_siglip else "longest",
+                    max_length=length,
+                    truncation=True,
+                    return_tensors="pt",
+                )
+            return project(tower(tokens["input_ids"].to(self.device)).pooler_output.float()).cpu()
+
+        return embed
 
     @cached_property
+    @torch.no_grad()
     def approximate(self) -> Self:
         if not (self._is_siglip and prefers_int8(self.device)):
             return self
-        photo = self._pixels([self.frame(open_photo(PHOTOS / "cat.jpg", self.side))])
+        sample = self.frame(open_photo(PHOTOS / "cat.jpg", self.side))
+        tower: Any = quantized(self._vision, self._pixels([sample]))
+        if tower.config.hidden_act == "gelu_pytorch_tanh":  # slower here than what it approximates
+            for layer in tower.encoder.layers:
+                layer.mlp.activation_fn = torch.nn.GELU()
         faster = copy(self)
-        faster._vision = Int8Tower(lambda: (self._vision, photo), 1)
-        faster._text = Int8Tower(lambda: (self._text, self._tokens(["a photo of a cat."])), 8)
+        faster._vision = partial(_one_by_one, tower)
         return faster
-
-    @torch.inference_mode()
-    def text_tower(self, texts: Sequence[str]) -> Tensor:
-        return self._project(self._text(self._tokens(texts)).pooler_output.float()).cpu()
 
     def frame(self, photo: Image) -> Frame:
         resampling = self._processing.get("resample", Resampling.BICUBIC)
@@ -112,22 +130,11 @@ class TransformersEncoder:
         mean, std = self._processing["image_mean"], self._processing["image_std"]
         return pixels(frames, mean, std, self.device).to(self._dtype)
 
-    def _tokens(self, texts: Sequence[str]) -> Tensor:
-        """SigLIP was trained on lower-case texts, padded to the full length and unmasked."""
-        with self._tokenizing:
-            tokens = self._tokenizer()(
-                [text.lower() for text in texts],
-                padding="max_length" if self._is_siglip else "longest",
-                max_length=self._model.config.text_config.max_position_embeddings,
-                truncation=True,
-                return_tensors="pt",
-            )
-        return tokens["input_ids"].to(self.device)
 
-
-def _load_tokenizer(folder: Path) -> Any:
-    with _quietly():
-        return AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+def _one_by_one(tower: torch.nn.Module, photos: Tensor, **options: bool) -> BaseModelOutput:
+    """Rounding to 8 bits would magnify the last digits, which vary with the size of a batch."""
+    states = [tower(photo[None], **options).last_hidden_state for photo in photos]
+    return BaseModelOutput(cast(Any, torch.cat(states)))
 
 
 @contextmanager

@@ -66,7 +66,6 @@ class Prompter:
     picture: str
     templates: Mapping[str, str]
     embedded: Prompts | None = None  # by an earlier run, which spares a cache that lacks them
-    approximate: bool = False  # whether `Encoder.approximate` will do
 
     @classmethod
     def create(cls, backbone: str, picture: str, templates: StrPath | None) -> Self:
@@ -127,8 +126,8 @@ class Prompter:
         """In half precision, which is finer than the text tower's own rounding."""
         known, keys = self.embedded_rows(), digests(texts).tolist()
         if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in known}:
-            vectors = embed_prompts(list(new.values()), self.backbone, device, self.approximate)
-            known |= dict(zip(new, vectors.half(), strict=True))
+            vectors = embed_prompts(list(new.values()), self.backbone, device).half()
+            known |= dict(zip(new, vectors, strict=True))
         return torch.stack([known[key] for key in keys])
 
     def _picture_of(self, name: str) -> str:

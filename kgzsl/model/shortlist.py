@@ -82,7 +82,7 @@ class ShortlistModel(BlendModel):
         some = self.among(columns)
         spans = (span for row in some.bounds.tolist() for span in pairwise(row))
         texts = [_as_text(self.wording[start:end]) for start, end in spans if end > start]
-        vectors = embed_prompts(texts, _as_text(self.backbone), torch.device("cpu"), True)
+        vectors = embed_prompts(texts, _as_text(self.backbone), torch.device("cpu"))
         is_given = some.bounds.diff() > 0
         rows = torch.zeros_like(is_given, dtype=torch.long)
         rows[is_given] = torch.arange(len(texts))

@@ -143,18 +143,6 @@ def test_without_bfloat16_answers_come_from_int8_and_kept_features_stay_exact(mo
     assert torch.equal(features(exact, photos), before)
 
 
-@pytest.mark.skipif("AVX" not in torch.backends.cpu.get_cpu_capability(), reason="needs AVX2")
-def test_texts_in_int8_stay_close_and_are_cached_apart(monkeypatch, tmp_path):
-    monkeypatch.setattr(devices, "has_bfloat16", lambda _: False)
-    encoder = TransformersEncoder(model_folder(defaults.BACKBONE), CPU)
-    monkeypatch.setattr(texts, "load_encoder", lambda *_: encoder)
-    monkeypatch.setenv("KGZSL_CACHE", str(tmp_path))
-    rounded = texts.embed_prompts(TEXTS, defaults.BACKBONE, CPU, approximate=True)
-    exact = texts.embed_prompts(TEXTS, defaults.BACKBONE, CPU)
-    assert all(0.995 < cosine < 0.9999 for cosine in cosine_similarity(rounded, exact))
-    assert_agree(exact, encoder.text_tower(TEXTS))
-
-
 def test_a_folder_is_known_by_its_content_wherever_it_lies(shapes, tiny_clip, monkeypatch, photo):
     monkeypatch.chdir(tiny_clip.parent)
     run = kgzsl.train(shapes, backbone=tiny_clip)

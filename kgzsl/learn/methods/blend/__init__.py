@@ -30,7 +30,6 @@ from kgzsl.model.training_photos import example_photos
 from kgzsl.store.facts import FACTS, chosen_facts
 from kgzsl.store.runs import Setting
 
-_MANY_CLASSES = 1000  # whose prompts take minutes in float32
 _TEXT_WEIGHT_ALONE = 100.0  # the scale that CLIP was trained with, and about SigLIP's
 _DERIVATION = (
     "The positive weights, as shares, with which the photos of the seen classes correct "
@@ -87,10 +86,9 @@ def _learn(task: Task, facts: str, embed: str, settings: Settings | None) -> Fit
 
 def _from_text(task: Task, worded: Worded, embed: str) -> BlendModel:
     """The model without photos. It embeds every prompt, unless that would take too long."""
-    prompter = replace(task.vectors.prompter, approximate=len(worded) > _MANY_CLASSES)
-    insist = embed == "shortlist"
+    prompter, insist = task.vectors.prompter, embed == "shortlist"
     is_lazy = insist or (embed == "auto" and are_too_many(task, worded))
-    if not (is_lazy and (sketched := sketch(task, prompter, worded, insist=insist))):
+    if not (is_lazy and (sketched := sketch(task, worded, insist=insist))):
         return _without_photos(prompter.embed(worded, task.device, noun_prompts()), worded)
     estimates, sketches = sketched
     texts = [[own[fact].text if fact in own else "" for fact in FACTS] for own in worded]

@@ -14,7 +14,7 @@ from kgzsl._util.progress import log
 from kgzsl.encoders.backbones import release_encoders
 from kgzsl.encoders.texts import embed_prompts
 from kgzsl.learn.methods.blend.nouns import general_nouns, noun_prompts
-from kgzsl.learn.prompts import Prompter, Prompts, Worded
+from kgzsl.learn.prompts import Prompts, Worded
 from kgzsl.learn.task import Task
 from kgzsl.model.scoring import digests
 from kgzsl.model.shortlist import Sketches
@@ -38,15 +38,13 @@ def are_too_many(task: Task, worded: Worded) -> bool:
     return task.device.type == "cpu" and len(new) > MOST_PROMPTS
 
 
-def sketch(
-    task: Task, prompter: Prompter, worded: Worded, *, insist: bool
-) -> tuple[Prompts, Sketches] | None:
+def sketch(task: Task, worded: Worded, *, insist: bool) -> tuple[Prompts, Sketches] | None:
     """The general nouns and an estimate of each class's text vector, and the sketches.
 
     None where the names foretell too little of the prompts, as codes do, unless told to `insist`.
     """
     of_classes, of_nouns, chosen = _sketches_and_landmarks(task)
-    nouns = noun_prompts()
+    nouns, prompter = noun_prompts(), task.vectors.prompter
     names = [next(iter(worded[row].values())).text for row in chosen]
     landmarks = prompter.vectors([*nouns, *names], task.device)
     dice = torch.Generator().manual_seed(0)
