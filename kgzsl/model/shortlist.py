@@ -14,7 +14,8 @@ from kgzsl.model.base import Parts
 from kgzsl.model.blend import BlendModel
 
 # These were chosen on training photos; see docs/accuracy.md.
-ROUNDS = (32, 20, 20, 20)  # the classes that each round of the search embeds
+ROUNDS = (32, *[24] * 15)  # the classes that each round of the search embeds
+_FRONT = 20  # a photo's search ends with the first round that adds none to this many best fits
 _SHARPNESS = 100  # with which the best fits so far steer the next round
 _LEADERS = 8  # more classes are embedded until this many of the best scores are exact
 
@@ -112,10 +113,15 @@ class ShortlistModel(BlendModel):
         of_known, sketches = x @ self.prompts[:known].float().T, self._all_sketches
         fits = x.new_full([len(x), len(self.class_sketches)], -torch.inf)
         guides = of_known[:, :nouns]
+        goes_on = torch.ones(len(x), 1, dtype=torch.bool)
         for count in ROUNDS:
             aims = (_SHARPNESS * guides).softmax(dim=1) @ sketches[: guides.shape[1]]
             nearness = (aims @ sketches[known:].T).masked_fill(fits.isfinite(), -torch.inf)
-            fits = self._with_exact(fits, _are_best(nearness, count), BlendModel._text_fits, x)
+            is_due = _are_best(nearness, count) & goes_on
+            fits = self._with_exact(fits, is_due, BlendModel._text_fits, x)
+            goes_on = (_are_best(fits, _FRONT) & is_due).any(dim=1, keepdim=True)
+            if not goes_on.any():
+                break
             guides = torch.cat([of_known, fits], dim=1)
         return fits.isfinite()
 
