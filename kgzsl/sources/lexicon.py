@@ -1,62 +1,24 @@
-"""Open WordNet 3.0 through NLTK."""
+"""Open WordNet 3.0 through NLTK, which takes over a second to import."""
 
-import io
 import warnings
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-import nltk
-from nltk.corpus.reader.wordnet import WordNetCorpusReader
-from nltk.data import FileSystemPathPointer, SeekableUnicodeStreamReader
-
-from kgzsl.sources.synsets import checked_folder, incomplete, sense_counts
-
-# WordNet's lexicographer files, in order. NLTK needs this table, and Debian does not ship it.
-_NOUN_FILES = """Tops act animal artifact attribute body cognition communication event feeling food
-group location motive object person phenomenon plant possession process quantity relation shape
-state substance time"""
-_VERB_FILES = """body change cognition communication competition consumption contact creation
-emotion motion perception possession social stative weather"""
-_LEXNAMES = [
-    *["adj.all", "adj.pert", "adv.all"],
-    *(f"noun.{name}" for name in _NOUN_FILES.split()),
-    *(f"verb.{name}" for name in _VERB_FILES.split()),
-    "adj.ppl",
-]
-
-
-class Lexicon(WordNetCorpusReader):
-    """NLTK's reader, for English alone."""
-
-    def open(self, file: str) -> Any:
-        """Open a file of the folder that the user chose, as the rest of kgzsl does.
-
-        NLTK's own opener refuses links, and files that a group may write or another user owns.
-        """
-        if file == "lexnames":
-            return io.StringIO("".join(f"{i} {name} 0\n" for i, name in enumerate(_LEXNAMES)))
-        return SeekableUnicodeStreamReader(Path(self.root.path, file).open("rb"), "utf-8")
-
-    def map_wn(self, version: str = "wordnet") -> None:
-        """Skip the mapping between versions, which only other languages need."""
-
-    def lemma_count(self, lemma: Any) -> int:
-        """How often a sense occurs in WordNet's tagged corpus. NLTK searches the file each time."""
-        return self._counts.get(lemma.key(), 0)
-
-    @cached_property
-    def _counts(self) -> dict[str, int]:
-        return sense_counts(Path(self.root.path))
+from kgzsl.sources.synsets import checked_folder, incomplete
 
 
 @cache
-def open_wordnet(folder: Path | None = None) -> Lexicon:
+def open_wordnet(folder: Path | None = None) -> Any:
     """The WordNet in `folder`, or else the cached one. Any version but 3.0 is refused."""
+    import nltk
+
+    from kgzsl.sources.nltk_reader import Lexicon
+
     folder = checked_folder(folder)
     nltk.data.path.append(str(folder))  # NLTK takes no root outside its data path
     try:
         with warnings.catch_warnings(action="ignore"):  # that other languages are missing
-            return Lexicon(FileSystemPathPointer(str(folder)), None)
+            return Lexicon(nltk.data.FileSystemPathPointer(str(folder)), None)
     except OSError as error:
         raise incomplete(folder, error) from error

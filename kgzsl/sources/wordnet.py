@@ -9,6 +9,7 @@ from kgzsl._util.garbage import seldom_collecting
 from kgzsl._util.paths import StrPath
 from kgzsl._util.progress import track
 from kgzsl._util.traversal import reachable
+from kgzsl.sources.lexicon import open_wordnet
 from kgzsl.sources.source import Source, save
 from kgzsl.sources.summary import ClassCounts, LoadReport
 from kgzsl.sources.synsets import (
@@ -163,8 +164,6 @@ def _find(nouns: NounSynsets, name: str) -> Synset:
     if number.isdecimal() and 0 < int(number) <= len(nouns.offsets(lemma)):
         return nouns[nouns.offsets(lemma)[int(number) - 1]]
     if word not in nouns.index:
-        from kgzsl.sources.lexicon import open_wordnet
-
         word = open_wordnet(nouns.folder).morphy(word, "n") or word
     synsets = {nouns[offset].node: nouns[offset] for offset in nouns.offsets(word)}
     if not synsets:

@@ -3,6 +3,8 @@
 import io
 import os
 import shutil
+import subprocess
+import sys
 from hashlib import md5, sha256
 
 import nltk
@@ -70,3 +72,10 @@ def test_a_users_folder_is_read_as_it_is(store, tmp_path, group_umask, kind):
     kgzsl.load_wordnet(store, root="zebras", path=folder, text=False)  # NLTK finds the singular
     assert store.find("mountain zebra").id == "n02391373"
     assert modes(folder) == before
+
+
+def test_a_load_without_text_spares_the_import_of_nltk(tmp_path):
+    command = ["--store", tmp_path / "store", "load", "wordnet", "--no-text", "--root", "cat.n.01"]
+    script = "import sys; sys.modules['nltk'] = None; from kgzsl.__main__ import run; run()"
+    done = subprocess.run([sys.executable, "-c", script, *command], capture_output=True)
+    assert done.returncode == 0, done.stderr
