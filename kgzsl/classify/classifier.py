@@ -133,8 +133,8 @@ class Classifier:
         return Reasoner(self.run, self.hierarchy, self.decider, self.templates, self.device)
 
     def _decide(self, batch: Encoded, top: int, confidence: float) -> Iterator[Prediction]:
-        decided = self.decider(batch.features)
-        for row, (name, photo) in enumerate(zip(batch.names, batch.photos, strict=True)):
+        decisions = self.decider.each(batch.features)
+        for name, photo, (decided, row) in zip(batch.names, batch.photos, decisions, strict=True):
             guesses = self._guesses(decided, row, max(top, 2))
             answer = self.answer(decided, row, confidence)
             if answer and answer.is_broad:

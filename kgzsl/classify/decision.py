@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +24,7 @@ from kgzsl.store.vocab import OWL, is_synset
 Probabilities = NDArray[np.float64]
 
 ANYTHING = OWL.Thing  # stands above the candidates where the store has no class that does
+_TOGETHER = 64  # photos, whose scores among all of WordNet's nouns take 40 MB for each step
 
 # Among few classes, a score is a logit. Among thousands with no photos, many score high by chance:
 # so the softmax gets sharper, and a class's parent and grandparent get a say in its logit. Each
@@ -102,6 +104,12 @@ class Decider:
             is_none |= lead / unit[:, 0] > _RIVAL_LEAD
         probabilities = (shares.numpy() @ self._members).clip(max=1)
         return Decisions(scores, shares, probabilities, is_none)
+
+    def each(self, features: Tensor) -> Iterator[tuple[Decisions, int]]:
+        """For each photo: some decisions, and its row in them. Memory stays level."""
+        for first in range(0, len(features), _TOGETHER):
+            decided = self(features[first : first + _TOGETHER])
+            yield from ((decided, row) for row in range(len(decided.scores)))
 
     def answer(self, probabilities: Probabilities, confidence: float) -> NamedNode:
         """The most specific class that reaches the confidence, or the likeliest of several."""

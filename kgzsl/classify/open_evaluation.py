@@ -31,8 +31,8 @@ def evaluate_answers(
         is_new = ~learned.recognises(features, [truths[name].node for name in names])
         left_out += int((~is_new).sum())
         names = [name for name, new in zip(names, is_new, strict=True) if new]
-        decided = classifier.decider(features[is_new])
-        for row, name in enumerate(names):
+        decisions = classifier.decider.each(features[is_new])
+        for name, (decided, row) in zip(names, decisions, strict=True):
             for confidence, counts in outcomes.items():
                 answer = classifier.answer(decided, row, confidence)
                 counts[judges[name](answer)] += 1
