@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import torch
 
+import kgzsl
 from benchmarks.accuracy.photo_sets import PhotoSets
 from kgzsl.classify.hierarchy import Hierarchy
 from kgzsl.model.stored import load_model
 
-SHORTLIST = ["", "Photos", "Shortlist alone", "With every animal embedded", "Same best class"]
+SHORTLIST = ["", "Top-1", "With every animal embedded", "Same best class", "Right", "Named"]
 
 
 def shortlist(sets: PhotoSets) -> Iterator[list[str]]:
@@ -33,4 +34,6 @@ def shortlist(sets: PhotoSets) -> Iterator[list[str]]:
             for best in (alone, helped)
         ]
         shares = [*hits, (alone == helped).tolist()]
-        yield [name, str(len(truths)), *(f"{100 * sum(own) / len(own):.1f}" for own in shares)]
+        answers = kgzsl.evaluate(store, sets.file(name), labels=sets.labels(name), open=True)
+        figures = [*(sum(own) / len(own) for own in shares), answers.right, answers.named]
+        yield [name, *(f"{100 * figure:.1f}" for figure in figures)]
