@@ -2,7 +2,7 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib.metadata import version
@@ -19,7 +19,6 @@ from kgzsl._util.paths import cache_dir
 from kgzsl.encoders.photos import Photo
 
 MAX_BYTES = 2**30  # about 250,000 photos with the default backbone
-_LARGE = 200_000  # bytes. On smaller files, threads spend more time waiting than hashing
 
 _SCHEMA = "CREATE TABLE IF NOT EXISTS photos (key PRIMARY KEY, features)"
 _SIZE = """SELECT (page_count - freelist_count) * page_size
@@ -55,12 +54,11 @@ class FeatureCache:
         )
         self._db.execute(_SCHEMA)
 
-    def keys(self, files: Mapping[Path, Stamp]) -> dict[Photo, bytes]:
+    def keys(self, files: Collection[Path]) -> dict[Photo, bytes]:
         """Files that cannot be opened get none."""
-        are_large = sum(stamp.size for stamp in files.values()) > _LARGE * len(files)
         with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-            keys = (pool.map if are_large else map)(self._key, files)
-            return {file: key for file, key in zip(files, keys, strict=True) if key}
+            keys = zip(files, pool.map(self._key, files), strict=True)
+        return {file: key for file, key in keys if key}
 
     def get(self, key: bytes) -> Tensor | None:
         row = self._db.execute("SELECT features FROM photos WHERE key = ?", [key]).fetchone()
