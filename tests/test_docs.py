@@ -10,7 +10,7 @@ import pytest
 import kgzsl
 from kgzsl.experiments import Experiment
 from kgzsl.learn import registry
-from tests.conftest import copy_of, needs_dgl
+from tests.conftest import SMALL, copy_of, needs_dgl
 from tests.examples import ROOT, blocks, follow
 
 # The tutorial, and the pages that need a server or special inputs, have tests of their own.
@@ -33,6 +33,7 @@ def workplace(trained_master, tmp_path, photo, monkeypatch):
         photo(f"{name}.jpg", seed=len(name))
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("KGZSL_STORE", raising=False)
+    monkeypatch.setattr("kgzsl.defaults.BACKBONE", SMALL)  # SigLIP is slow on 4,017 classes
     monkeypatch.setattr(registry, "_LEARNERS", registry.learners())
     return copy_of(trained_master, tmp_path / "kgzsl-store")
 

@@ -73,8 +73,9 @@ def test_the_graph_beats_the_plain_model_from_the_air(data, store, tmp_path):
     assert {each.status for each in kgzsl.predict(store, data / "photos/caltech/okapi")} == {"none"}
 
 
-def test_the_demo_explains_classes_and_then_photos(animals, cli):
-    output = cli(animals, "demo").stdout
+def test_the_demo_explains_classes_and_then_photos(store, cli):
+    kgzsl.load_wordnet(store, root=["feline", "procyonid", "equine", "cetacean"])
+    output = cli(store, "demo").stdout
     assert output.index("seen classes: sorrel") < output.index("cat.jpg: domestic cat")
     assert "coffee.jpg: none of these" in output
     assert re.search(r"raccoon.jpg: (common )?raccoon", output)
