@@ -1,12 +1,15 @@
-"""The training loop."""
+"""The training loops."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import torch
 from torch import Tensor, nn
 
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.progress import track
+
+_WORST = 1e6  # more than any real loss
 
 
 def regression_loss(outputs: Tensor, targets: Tensor) -> Tensor:
@@ -48,3 +51,23 @@ def minimise(
     model.eval()
     with torch.no_grad():
         return loss().item()
+
+
+def fit_logs(logs: Sequence[Tensor], loss: Callable[[], Tensor], steps: int) -> float:
+    """Fit a few settings, given as logarithms, by L-BFGS. Returns the loss there."""
+    optimiser = torch.optim.LBFGS(logs, max_iter=steps, line_search_fn="strong_wolfe")
+
+    def walled() -> Tensor:
+        """Off a saddle, the search can try a step so long that the settings overflow."""
+        with suppress(torch.linalg.LinAlgError):
+            if (value := loss()).isfinite():
+                return value
+        return _WORST + torch.cat([each.flatten() for each in logs]).square().sum()
+
+    def objective() -> Tensor:
+        optimiser.zero_grad()
+        (value := walled()).backward()
+        return value.detach()
+
+    optimiser.step(objective)
+    return loss().item()

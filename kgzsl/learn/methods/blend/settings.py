@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from kgzsl.learn.loop import fit_logs
 from kgzsl.learn.methods.blend.process import Relations, expected_photos, precision
 from kgzsl.learn.moments import Examples, Moments, ordinals
 from kgzsl.model.blend import directions
@@ -89,15 +90,11 @@ def _fit(shrinkage: float, trials: tuple[_Trial, ...], share: float) -> tuple[fl
     sides = torch.cat([trial.is_unseen for trial in trials]).long()
     weights = torch.tensor([1 - share, share])[sides] / sides.bincount()[sides]
     logs = torch.zeros(len(usual), requires_grad=True)
-    optimiser = torch.optim.LBFGS([logs], max_iter=30, line_search_fn="strong_wolfe")
 
-    def objective() -> Tensor:
-        optimiser.zero_grad()
+    def loss() -> Tensor:
         losses = cross_entropy(terms @ logs.exp(), labels, reduction="none")
-        loss = losses @ weights + _PRIOR_PHOTOS * logs.square().sum() / (2 * len(labels))
-        loss.backward()
-        return loss.detach()
+        return losses @ weights + _PRIOR_PHOTOS * logs.square().sum() / (2 * len(labels))
 
-    optimiser.step(objective)
+    least = fit_logs([logs], loss, steps=30)
     text_weight, photo_weight, allowance = (usual * logs.exp()).tolist()
-    return objective().item(), Settings(text_weight, photo_weight, allowance, shrinkage)
+    return least, Settings(text_weight, photo_weight, allowance, shrinkage)

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from kgzsl._util.errors import KgzslError
+from kgzsl.learn.loop import fit_logs
 from kgzsl.learn.methods.kernel.distances import KINDS, Distance, ancestor_sets, distances
 from kgzsl.learn.methods.kernel.mixtures import balanced_boost, held_out, unit
 from kgzsl.learn.registry import register
@@ -136,24 +137,19 @@ def _tune(
     model: Kernel, among_seen: Tensor, overlaps: Tensor, folds: Sequence[Tensor], steps: int
 ) -> float:
     """Fit the kernel so that it predicts held-out seen classifiers, and tells them apart."""
-    optimiser = torch.optim.LBFGS(model.parameters(), max_iter=steps, line_search_fn="strong_wolfe")
 
     def fold_loss(inverse: Tensor, fold: Tensor) -> Tensor:
         cosines = overlaps[fold] @ held_out(inverse, overlaps, fold).T  # true by predicted
         confusion = cross_entropy(20 * cosines, torch.arange(len(fold), device=cosines.device))
         return len(fold) * (confusion + 5 * (1 - cosines.diagonal().mean()))
 
-    def objective() -> Tensor:
-        optimiser.zero_grad()
+    def loss() -> Tensor:
         inverse = model.inverse(among_seen)
         # The penalty keeps the settings near their defaults where there are few seen classes.
         penalty = torch.cat([p.flatten() for p in model.parameters()]).square().sum() / 2
-        loss = sum((fold_loss(inverse, fold) for fold in folds), penalty) / (2 * len(overlaps))
-        loss.backward()
-        return loss.detach()
+        return sum((fold_loss(inverse, fold) for fold in folds), penalty) / (2 * len(overlaps))
 
-    optimiser.step(objective)
-    return objective().item()
+    return fit_logs(list(model.parameters()), loss, steps)
 
 
 def _folds(lineages: Sequence[Set[int]]) -> list[Tensor]:
