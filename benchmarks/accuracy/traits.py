@@ -20,7 +20,7 @@ from kgzsl.classify.results import NOT_SEEN, SEEN, Heat, Observation, Prediction
 from kgzsl.classify.trait_checks import TraitChecker
 from kgzsl.datasets.photos import PhotoFolders
 from kgzsl.encoders.batches import frame_of
-from kgzsl.encoders.protocol import Frame
+from kgzsl.encoders.framing import Frame
 from kgzsl.explain.visible import VisibleTraits
 from kgzsl.explain.wording import Templates
 from kgzsl.store import ClassRef, KnowledgeStore

@@ -4,6 +4,7 @@ A timm model has a plain name. A vision-language model has a Hugging Face name, 
 """
 
 import gc
+import json
 import re
 from functools import lru_cache
 from pathlib import Path
@@ -18,6 +19,7 @@ from kgzsl._util.local_files import is_local_name, local_name_of, locate
 from kgzsl._util.paths import StrPath
 from kgzsl.encoders.hub import model_folder
 from kgzsl.encoders.protocol import Encoder
+from kgzsl.encoders.siglip_encoder import SiglipEncoder
 
 _LOADING = Lock()  # transformers patches torch for every thread while it builds a model
 _KEPT_LOADED = 2  # enough to compare two backbones
@@ -91,9 +93,14 @@ def _load(name: str, device: torch.device) -> Encoder:
             from kgzsl.encoders.open_clip_encoder import OpenClipEncoder
 
             return OpenClipEncoder(folder, device)
-        from kgzsl.encoders.transformers_encoder import TransformersEncoder
+        config = json.loads((folder / "config.json").read_bytes())
+        if (kind := config.get("model_type")) == "siglip":
+            return SiglipEncoder(folder, config, device)
+        if kind != "clip":
+            raise ValueError(f"its model_type is {kind}, and not clip or siglip")
+        from kgzsl.encoders.clip_encoder import ClipEncoder
 
-        return TransformersEncoder(folder, device)
+        return ClipEncoder(folder, device)
     except (OSError, ValueError, LookupError, RuntimeError, SafetensorError) as error:
         raise KgzslError(
             f"Cannot load the backbone {name}: {str(error).partition(chr(10))[0].rstrip('.')}. "

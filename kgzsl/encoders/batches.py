@@ -14,8 +14,9 @@ from kgzsl._util.devices import in_memory
 from kgzsl._util.progress import log, track
 from kgzsl.encoders.backbones import load_encoder
 from kgzsl.encoders.feature_cache import FeatureCache, stamps
+from kgzsl.encoders.framing import Frame
 from kgzsl.encoders.photos import Photo, UnreadablePhotoError, open_photo
-from kgzsl.encoders.protocol import Encoder, Frame
+from kgzsl.encoders.protocol import Encoder
 
 _BATCH = {"cpu": 8, "cuda": 128}  # larger ones are no faster
 _LOOKED_UP = {"cpu": 16, "cuda": 1024}  # a GPU waits while the first batch of these is decoded

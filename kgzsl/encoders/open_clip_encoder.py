@@ -14,7 +14,8 @@ from PIL.Image import Image, Resampling
 from torch import Tensor
 
 from kgzsl._util.devices import fastest_dtype
-from kgzsl.encoders.protocol import Frame, TextTower, as_grid, pixels
+from kgzsl.encoders.framing import Frame, Framing
+from kgzsl.encoders.protocol import TextTower, as_grid
 from kgzsl.encoders.timm_encoder import with_cells
 from kgzsl.encoders.timm_models import NoRandomWeights
 
@@ -22,8 +23,6 @@ CONFIG = "open_clip_config.json"
 
 
 class OpenClipEncoder:
-    """The whole photo is squashed to a square, so that nothing at its sides is lost."""
-
     def __init__(self, folder: Path, device: torch.device) -> None:
         self._name = f"local-dir:{folder}"
         self._dtype = fastest_dtype(device)
@@ -35,8 +34,10 @@ class OpenClipEncoder:
             Path(safe, CONFIG).symlink_to(folder / CONFIG)
             model = open_clip.create_model(f"local-dir:{safe}")
         self._model = model.eval().to(device, self._dtype)
-        self._processing = open_clip.get_model_preprocess_cfg(model)
-        self.side = int(np.max(self._processing["size"]))
+        given = open_clip.get_model_preprocess_cfg(model)
+        self.side = int(np.max(given["size"]))
+        resampling = Resampling[given["interpolation"].upper()]
+        self._framing = Framing(self.side, resampling, given["mean"], given["std"])
 
     @cached_property
     def text_tower(self) -> TextTower:
@@ -53,8 +54,7 @@ class OpenClipEncoder:
         return self
 
     def frame(self, photo: Image) -> Frame:
-        resampling = Resampling[self._processing["interpolation"].upper()]
-        return np.asarray(photo.resize((self.side, self.side), resampling))
+        return self._framing.frame(photo)
 
     @torch.inference_mode()
     def encode(self, frames: Sequence[Frame]) -> Tensor:
@@ -88,5 +88,4 @@ class OpenClipEncoder:
         return model.ln_final(x[torch.arange(len(x)), ends]) @ model.text_projection
 
     def _pixels(self, frames: Sequence[Frame]) -> Tensor:
-        mean, std = self._processing["mean"], self._processing["std"]
-        return pixels(frames, mean, std, self.device).to(self._dtype)
+        return self._framing.pixels(frames, self.device).to(self._dtype)

@@ -4,13 +4,11 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Protocol
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from PIL.Image import Image
 from torch import Tensor
 
-Frame = NDArray[np.uint8]  # a photo as a model sees it: rows by columns by RGB
+from kgzsl.encoders.framing import Frame
 
 
 class TextTower(Protocol):
@@ -43,11 +41,3 @@ class Encoder(Protocol):
 def as_grid(cells: Tensor) -> Tensor:
     """A transformer's patches, laid out as on the square frame."""
     return cells.float().cpu().unflatten(-2, (math.isqrt(cells.shape[-2]), -1))
-
-
-def pixels(
-    frames: Sequence[Frame], mean: Sequence[float], std: Sequence[float], device: torch.device
-) -> Tensor:
-    """Frames as a network takes them."""
-    batch = torch.from_numpy(np.stack(frames)).to(device) / 255
-    return ((batch - batch.new_tensor(mean)) / batch.new_tensor(std)).permute(0, 3, 1, 2)

@@ -14,7 +14,7 @@ from torchvision.transforms import Compose
 
 from kgzsl._util.devices import has_bfloat16
 from kgzsl.encoders.folding import fold_batch_norms
-from kgzsl.encoders.protocol import Frame, pixels
+from kgzsl.encoders.framing import Frame, pixels
 from kgzsl.encoders.timm_models import last_layers, pretrained_model
 
 

@@ -3,6 +3,8 @@
 import json
 import shutil
 import socket
+import subprocess
+import sys
 from unittest.mock import Mock
 
 import open_clip
@@ -22,7 +24,6 @@ from kgzsl.encoders.backbones import full_name, load_encoder
 from kgzsl.encoders.batches import embed_at_once
 from kgzsl.encoders.hub import model_folder
 from kgzsl.encoders.photos import HeldPhoto
-from kgzsl.encoders.transformers_encoder import TransformersEncoder
 from kgzsl.store.runs import unseen_meaning
 from tests.conftest import SMALL, draw
 
@@ -65,21 +66,61 @@ def tiny_clip(tmp_path):
     return folder
 
 
-@pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("kind", ["siglip", "clip"])
-@torch.no_grad()
-def test_features_are_those_of_transformers(kind, device, request):
-    name = defaults.BACKBONE if kind == "siglip" else request.getfixturevalue("tiny_clip")
-    folder = model_folder(name) if kind == "siglip" else name
-    inputs = transformers.AutoProcessor.from_pretrained(folder)(
-        text=TEXTS, images=PICTURES, padding="max_length", max_length=64, return_tensors="pt"
+@pytest.fixture
+def tiny_siglip(tmp_path):
+    """Unlike the default backbone in each setting, with another tokenizer, and in several files."""
+    torch.manual_seed(0)
+    size = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
+    size |= {"num_hidden_layers": 2, "hidden_act": "gelu", "layer_norm_eps": 0.1}
+    config = transformers.SiglipConfig(
+        text_config=size | {"vocab_size": 49408},
+        vision_config=size | {"patch_size": 14, "image_size": 64},
     )
-    theirs = transformers.AutoModel.from_pretrained(folder)(**inputs)
+    folder = tmp_path / "my-siglip"
+    transformers.SiglipModel(config).save_pretrained(folder, max_shard_size="1MB")
+    transformers.SiglipImageProcessor(size={"height": 64, "width": 64}).save_pretrained(folder)
+    for file in ["tokenizer.json", "tokenizer_config.json"]:
+        shutil.copy(model_folder(SMALL) / file, folder)
+    return folder
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize(
+    ("kind", "grid"),
+    [("default", (14, 14, 768)), ("tiny_siglip", (4, 4, 32)), ("tiny_clip", (7, 7, 512))],
+)
+@torch.no_grad()
+def test_features_are_those_of_transformers(kind, grid, device, request):
+    name = defaults.BACKBONE if kind == "default" else request.getfixturevalue(kind)
+    folder = model_folder(name) if kind == "default" else name
+    texts = [*TEXTS, "a crème brûlée,  😺 " * 30]  # which is cut off
+    length = 77 if kind == "tiny_clip" else 64
+    tokens = transformers.AutoTokenizer.from_pretrained(folder)(
+        texts, padding="max_length", truncation=True, max_length=length, return_tensors="pt"
+    )
+    pixels = transformers.AutoImageProcessor.from_pretrained(folder)(PICTURES, return_tensors="pt")
+    theirs = transformers.AutoModel.from_pretrained(folder)(tokens["input_ids"], **pixels)
     encoder = load_encoder(str(name), torch.device(device))
     assert_agree(features(encoder, PICTURES), theirs.image_embeds)
-    assert_agree(encoder.text_tower(TEXTS), theirs.text_embeds)
-    cells = cells_of(encoder, PICTURES[0])
-    assert cells.shape == ((14, 14, 768) if kind == "siglip" else (7, 7, 512))
+    assert_agree(encoder.text_tower(texts), theirs.text_embeds)
+    assert cells_of(encoder, PICTURES[0]).shape == grid
+
+
+def test_the_default_backbone_needs_no_slow_import():
+    script = f"""
+import sys, torch
+from kgzsl.encoders.backbones import load_encoder
+encoder = load_encoder({defaults.BACKBONE!r}, torch.device("cpu")).approximate
+encoder.text_tower(["a cat"])
+print(*sys.modules)"""
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"transformers", "torchvision", "torch._dynamo", "sympy"} & {*loaded}
+
+
+def test_a_siglip_that_lacks_weights_is_refused(tiny_siglip):
+    max(tiny_siglip.glob("*.safetensors"), key=lambda file: file.stat().st_size).unlink()
+    with pytest.raises(KgzslError, match="lack text_model"):
+        load_encoder(str(tiny_siglip), CPU)
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -134,7 +175,7 @@ def test_a_heat_map_is_hottest_on_its_subject(name):
 @pytest.mark.skipif("AVX" not in torch.backends.cpu.get_cpu_capability(), reason="needs AVX2")
 def test_without_bfloat16_answers_come_from_int8_and_kept_features_stay_exact(monkeypatch):
     monkeypatch.setattr(devices, "has_bfloat16", lambda _: False)
-    exact = TransformersEncoder(model_folder(defaults.BACKBONE), CPU)
+    exact = backbones._load.__wrapped__(defaults.BACKBONE, CPU)
     photos = [Image.open(PHOTOS / name) for name in ["coffee.jpg", "raccoon.jpg"]]
     before, rounded = features(exact, photos), features(exact.approximate, photos)
     assert cosine_similarity(before, rounded).min() > 0.985
