@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.bench import LONG, Bench
 from benchmarks.measure import GB, Cost
 from benchmarks.rows import Line
-from kgzsl.explain.explainer import MAX_SEEN
+from kgzsl.explain import MAX_SEEN
 
 _NEARLY = 0.99
 # What is loaded, the function of `large_inputs` that writes it, its name, and the limits it meets.

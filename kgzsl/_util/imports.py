@@ -1,4 +1,4 @@
-"""Import spaCy without torch, which it would load in half a gigabyte and kgzsl never has it use."""
+"""Keep libraries from importing large ones that kgzsl never has them use."""
 
 import sys
 from typing import Any
@@ -7,14 +7,20 @@ from typing import Any
 is_own_process = False
 
 
+def leave_out(name: str) -> None:
+    """Have a library count as missing."""
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault(name, None)
+
+
 def import_spacy() -> Any:
+    """Without torch, which would take half a gigabyte."""
     if is_own_process and "torch" not in sys.modules:
-        modules: dict[str, Any] = sys.modules
-        modules["torch"] = None  # thinc then takes it for missing
+        leave_out("torch")
         try:
             import thinc.compat  # noqa: F401
         finally:
-            del modules["torch"]
+            del sys.modules["torch"]
     import spacy
 
     return spacy

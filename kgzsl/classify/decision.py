@@ -2,16 +2,17 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from typing import Self
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from pyoxigraph import NamedNode
-from scipy.sparse import csr_array
 from torch import Tensor
-from torch.nn.functional import normalize
+from torch.nn.functional import embedding_bag, normalize
 
 from kgzsl.classify.candidates import Candidates
 from kgzsl.classify.hierarchy import Hierarchy
@@ -60,7 +61,7 @@ class Decider:
         self._run = run
         self._own = torch.tensor([run.classes[node] for node in outcomes])
         self._rivals = torch.tensor([run.classes[n] for n in candidates.rivals], dtype=torch.long)
-        self._parents = _parent_means(run, hierarchy)
+        self._parents = _parent_groups(run, hierarchy)
         self._unseen = sum(not run.is_seen(node) for node in outcomes)
 
         answerable = hierarchy.above(candidates.choices)
@@ -71,14 +72,14 @@ class Decider:
             [place[other] for other in above[node] if other in place and node not in above[other]]
             for node in outcomes
         ]
-        self._categories = _indicators(categories, len(outcomes))
+        self._categories = _Groups.joined_by(categories, len(outcomes))
         sizes = Counter(node for lineage in lineages for node in lineage)
         depths = {node: len(lineage) for node, lineage in above.items()} | {ANYTHING: 0}
         # The most specific first. Of equivalents, the user's own class comes before the synset.
         self.classes = sorted(sizes, key=lambda n: (sizes[n], -depths[n], is_synset(n), n.value))
         self.columns = {node: column for column, node in enumerate(self.classes)}
         members = [[self.columns[node] for node in lineage] for lineage in lineages]
-        self._members = _indicators(members, len(self.classes))
+        self._members = _Groups.joined_by(members, len(self.classes))
         self._hierarchy = hierarchy
         self._choices = [min(lineage, key=self.columns.__getitem__) for lineage in lineages]
         self._broad = {
@@ -92,9 +93,10 @@ class Decider:
         scores = self.scorer(features)
         everything = scores if self.whole is self.scorer else self.whole(features)
         unit = unit_of(self._run, self.scorer.model, everything)
-        own, parents = everything[:, self._own], self._of_parents(everything)
+        own, parents = everything[:, self._own], self._parents.means(everything)
         logits = scores + self._crowded(_PARENT_SAY) * (parents[:, self._own] - own)
-        logits += self._crowded(_GRANDPARENT_SAY) * (self._of_parents(parents)[:, self._own] - own)
+        grandparents = self._parents.means(parents)
+        logits += self._crowded(_GRANDPARENT_SAY) * (grandparents[:, self._own] - own)
         sharp = self._shares(self._crowded(_SHARPNESS) * logits / unit)
         shares = sharp.lerp(self._shares(logits / unit), _DOUBT)
         leads = self._covered.model.noun_leads(features, round(self._crowded(_COMPARED)))
@@ -102,7 +104,7 @@ class Decider:
         if len(self._rivals):
             lead = everything[:, self._rivals].amax(dim=1) - own.amax(dim=1)
             is_none |= lead / unit[:, 0] > _RIVAL_LEAD
-        probabilities = (shares.numpy() @ self._members).clip(max=1)
+        probabilities = self._members.sums(shares).clamp(max=1).numpy()
         return Decisions(scores, shares, probabilities, is_none)
 
     def each(self, features: Tensor) -> Iterator[tuple[Decisions, int]]:
@@ -139,28 +141,43 @@ class Decider:
     def _shares(self, logits: Tensor) -> Tensor:
         """A softmax in which a category keeps only what it has beyond its members together."""
         shares = logits.double().softmax(dim=1)
-        of_members = torch.from_numpy(shares.numpy() @ self._categories)
-        return normalize((shares - of_members).clamp(min=0), p=1)
-
-    def _of_parents(self, scores: Tensor) -> Tensor:
-        return torch.from_numpy((self._parents @ scores.numpy().T).T)
+        return normalize((shares - self._categories.sums(shares)).clamp(min=0), p=1)
 
     def _crowded(self, ends: tuple[float, float]) -> float:
         """A constant's value for this many classes with no photos, by their logarithm."""
         return float(np.interp(math.log(self._unseen or 1), np.log(_CROWD), ends))
 
 
-def _parent_means(run: Run, hierarchy: Hierarchy) -> csr_array:
-    """The map from the run's scores to each class's parents' mean, or its own where it has none."""
+class _Groups:
+    """Groups of columns. From a row of values, each group gets one."""
+
+    def __init__(self, groups: Sequence[Sequence[int]]) -> None:
+        self._columns = torch.tensor([*chain.from_iterable(groups)], dtype=torch.long)
+        self._starts = torch.tensor([0, *map(len, groups)]).cumsum(dim=0)[:-1]
+
+    @classmethod
+    def joined_by(cls, memberships: Sequence[Sequence[int]], count: int) -> Self:
+        """From the groups that each column is in."""
+        groups: list[list[int]] = [[] for _ in range(count)]
+        for column, own in enumerate(memberships):
+            for group in own:
+                groups[group].append(column)
+        return cls(groups)
+
+    def sums(self, rows: Tensor) -> Tensor:
+        return self._reduced(rows, "sum")
+
+    def means(self, rows: Tensor) -> Tensor:
+        return self._reduced(rows, "mean")
+
+    def _reduced(self, rows: Tensor, mode: str) -> Tensor:
+        return embedding_bag(self._columns, rows.T.contiguous(), self._starts, mode=mode).T
+
+
+def _parent_groups(run: Run, hierarchy: Hierarchy) -> _Groups:
+    """For each class of the run: its parents, or itself where it has none."""
     parents = (
         [run.classes[p] for p in hierarchy.parents.get(node, ()) if p in run.classes] or [column]
         for node, column in run.classes.items()
     )
-    links = _indicators(list(parents), len(run.classes))
-    return csr_array(links / links.sum(axis=1)[:, None])
-
-
-def _indicators(rows: list[list[int]], width: int) -> csr_array:
-    columns = [column for row in rows for column in row]
-    starts = np.cumsum([0, *map(len, rows)])
-    return csr_array((np.ones(len(columns), np.float32), columns, starts), (len(rows), width))
+    return _Groups(list(parents))

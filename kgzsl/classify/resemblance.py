@@ -5,8 +5,8 @@ from functools import cache
 from torch import Tensor
 
 from kgzsl.classify.decision import Decider
-from kgzsl.learn.methods.blend.nouns import general_nouns, noun_prompts
 from kgzsl.model.blend import BlendModel
+from kgzsl.model.nouns import general_nouns, noun_prompts
 from kgzsl.model.scoring import digests
 from kgzsl.store import Run
 

@@ -22,9 +22,9 @@ from kgzsl.encoders.texts import embed_prompts
 from kgzsl.explain.roles import borne, is_in
 from kgzsl.explain.visible import VisibleTrait
 from kgzsl.explain.wording import Templates
-from kgzsl.learn.methods.blend.nouns import noun_prompts
 from kgzsl.model.base import Model
 from kgzsl.model.blend import BlendModel
+from kgzsl.model.nouns import noun_prompts
 from kgzsl.model.scoring import digests
 from kgzsl.store.facts import word_tables
 

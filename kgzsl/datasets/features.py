@@ -15,12 +15,11 @@ from typing import Any, Literal
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
+import scipy  # which loads its parts on first use
 import torch
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
-from scipy.io import loadmat, whosmat
-from scipy.io.matlab import MatReadError
 from torch import Tensor
 
 from kgzsl._util.errors import KgzslError
@@ -64,7 +63,7 @@ class FeatureFile(Dataset):
             MemoryError,
             zlib.error,
             EOFError,
-            MatReadError,
+            scipy.io.matlab.MatReadError,
             NotImplementedError,
             BadZipFile,
             SafetensorError,
@@ -152,9 +151,9 @@ class FeatureFile(Dataset):
 
     def _xlsa(self) -> tuple[Any, ...]:
         """Features are columns there, and labels count from 1."""
-        if sum(8 * math.prod(shape) for _, shape, _ in whosmat(self.path)) > MAX_MAT:
+        if sum(8 * math.prod(shape) for _, shape, _ in scipy.io.whosmat(self.path)) > MAX_MAT:
             raise KgzslError(f"{self.path} unpacks to more than {MAX_MAT:,} bytes. {_TOO_LARGE}")
-        content = loadmat(self.path, variable_names=["features", "labels"])
+        content = scipy.io.loadmat(self.path, variable_names=["features", "labels"])
         matrix, labels = content["features"].T, content["labels"].ravel().astype(np.int64) - 1
         splits = read_splits(self.path.with_name("att_splits.mat"))
         parts = splits.locations

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
-from huggingface_hub import constants, snapshot_download
-from huggingface_hub.utils.tqdm import disable_progress_bars
+import huggingface_hub as hub  # which loads its parts on first use
+from huggingface_hub import constants
 
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.progress import is_watched, log
@@ -28,7 +28,7 @@ def model_folder(name: str) -> Path:
             return folder
     log.info("Downloading %s from huggingface.co", name)
     if not is_watched():
-        disable_progress_bars()
+        hub.utils.disable_progress_bars()
     cap_timeouts()
     try:
         _snapshot(name, _SETTINGS)
@@ -41,4 +41,5 @@ def model_folder(name: str) -> Path:
 
 
 def _snapshot(name: str, files: list[str], local_files_only: bool = False) -> Path:
-    return Path(snapshot_download(name, allow_patterns=files, local_files_only=local_files_only))
+    folder = hub.snapshot_download(name, allow_patterns=files, local_files_only=local_files_only)
+    return Path(folder)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import scipy  # which loads its parts on first use
 from numpy.typing import NDArray
-from scipy.io import loadmat
 
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
@@ -24,7 +24,7 @@ def read_splits(path: StrPath) -> Splits:
     """Read the file. The matrix is `original_att`, or else the normalised `att`."""
     try:
         with Path(path).open("rb") as file:
-            content = loadmat(file)
+            content = scipy.io.loadmat(file)
     except Exception as error:  # SciPy raises many kinds for a damaged file
         raise KgzslError(
             f"Cannot read {path} as a MATLAB file ({error}). Fetch it again, or save it with -v7."

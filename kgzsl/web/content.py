@@ -17,7 +17,7 @@ from pyoxigraph import NamedNode
 from kgzsl._util.traversal import grouped
 from kgzsl.classify.metrics import Evaluation
 from kgzsl.classify.results import Contribution, Guess, Observation, Prediction, Reasons
-from kgzsl.explain import Explanation
+from kgzsl.explain.explanation import Explanation
 from kgzsl.store import ClassRef, Imsc, KnowledgeStore, Run
 from kgzsl.store.catalogue import Json, qualifier
 from kgzsl.store.vocab import class_id

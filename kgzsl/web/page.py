@@ -9,7 +9,7 @@ from kgzsl._util.errors import KgzslError
 from kgzsl._util.paths import StrPath
 from kgzsl.classify.metrics import Evaluation
 from kgzsl.classify.results import Predictions
-from kgzsl.explain import Explanation
+from kgzsl.explain.explanation import Explanation
 from kgzsl.explain.wording import Templates
 from kgzsl.store import ClassRef, KnowledgeStore, Run
 from kgzsl.store.overwriting import check_output

@@ -15,7 +15,7 @@ from torch.nn.functional import normalize
 
 from kgzsl._util.errors import KgzslError
 from kgzsl.learn.linear import positive_shares
-from kgzsl.learn.methods.blend.nouns import noun_prompts, rival_nouns
+from kgzsl.learn.methods.blend.nouns import rival_nouns
 from kgzsl.learn.methods.blend.process import Relations, expected_photos, precision, spread
 from kgzsl.learn.methods.blend.settings import Settings, fit_settings
 from kgzsl.learn.methods.blend.sketches import are_too_many, sketch
@@ -25,6 +25,7 @@ from kgzsl.learn.prompts import Prompts, Worded, shares
 from kgzsl.learn.registry import register
 from kgzsl.learn.task import Fit, Task
 from kgzsl.model.blend import BlendModel
+from kgzsl.model.nouns import noun_prompts
 from kgzsl.model.shortlist import ShortlistModel
 from kgzsl.model.training_photos import example_photos
 from kgzsl.store.facts import FACTS, chosen_facts

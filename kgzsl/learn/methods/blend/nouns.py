@@ -1,26 +1,14 @@
 """The general nouns that compete with a run's classes."""
 
-import tomllib
-
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from kgzsl import defaults
-from kgzsl._util.paths import ONTOLOGIES
 from kgzsl.learn.prompts import Prompts, Worded
+from kgzsl.model.nouns import noun_prompts
 
 _SAME_THING = 0.7  # the cosine of a noun and a class's prompt, without what all nouns share
 _CHUNK = 8192
-
-
-def general_nouns() -> list[str]:
-    themes = tomllib.loads((ONTOLOGIES / "general-nouns.toml").read_text(encoding="utf-8"))
-    return [" ".join(noun.split()) for theme in themes.values() for noun in theme.split(",")]
-
-
-def noun_prompts() -> list[str]:
-    return [f"{defaults.PROMPT.format(noun)}." for noun in general_nouns()]
 
 
 def rival_nouns(prompts: Prompts, worded: Worded) -> Tensor:

@@ -13,9 +13,9 @@ from kgzsl import defaults
 from kgzsl._util.progress import log
 from kgzsl.encoders.backbones import release_encoders
 from kgzsl.encoders.texts import embed_prompts
-from kgzsl.learn.methods.blend.nouns import general_nouns, noun_prompts
 from kgzsl.learn.prompts import Prompts, Worded
 from kgzsl.learn.task import Task
+from kgzsl.model.nouns import general_nouns, noun_prompts
 from kgzsl.model.scoring import digests
 from kgzsl.model.shortlist import Sketches
 from kgzsl.store.facts import FACTS

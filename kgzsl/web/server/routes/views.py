@@ -6,7 +6,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from kgzsl._util.errors import KgzslError
-from kgzsl.explain import Explanation, explain
+from kgzsl.explain import explain
+from kgzsl.explain.explanation import Explanation
 from kgzsl.store.catalogue import Json
 from kgzsl.web.content import Content
 from kgzsl.web.server.parameters import Chosen, Current, Kept
