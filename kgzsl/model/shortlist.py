@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor
+from torch.nn.functional import one_hot
 
 from kgzsl.encoders.texts import embed_prompts
 from kgzsl.model.base import Parts
@@ -17,17 +17,19 @@ from kgzsl.model.blend import BlendModel
 ROUNDS = (32, *[24] * 15)  # the classes that each round of the search embeds
 _FRONT = 20  # a photo's search ends with the first round that adds none to this many best fits
 _SHARPNESS = 100  # with which the best fits so far steer the next round
-_LEADERS = 8  # more classes are embedded until this many of the best scores are exact
+_SWEPT = 3  # the best fits, whose whole branches end the search
+_LEADERS = 32  # all prompts of more classes are embedded until this many best scores are exact
 
 Score = Callable[[BlendModel, Tensor], Tensor]
 
 
 class Sketches(NamedTuple):
-    """Unit rows in the space of a cheaper text tower, where like things lie together."""
+    """What guides the search. Sketches are unit rows in the space of a cheaper text tower."""
 
     nouns: Tensor
     landmarks: Tensor
     classes: Tensor
+    branches: Tensor  # for each class: a number that it shares with its kin, such as all birds
 
 
 @dataclass(frozen=True)
@@ -36,12 +38,14 @@ class ShortlistModel(BlendModel):
 
     Each photo gets a shortlist of its own: first the classes whose sketches lie near the nouns that
     fit it best, as "hermit crab" does near "shell" and "crab"; then those near the best of all fits
-    so far. Their prompts are embedded then, and cached. Any other class's score is an estimate.
+    so far; and last the best fits' whole branches, since no sketch leads from "bird" to "waxwing".
+    The main prompt of each is embedded then, and cached. Any other class's score is an estimate.
     """
 
     noun_sketches: Tensor
     landmark_sketches: Tensor
     class_sketches: Tensor
+    branches: Tensor
     wording: Tensor  # the UTF-8 of all prompts, one after another
     bounds: Tensor  # for each class: where each of its `FACTS` starts there, and the last one ends
     fact_shares: Tensor  # what `prompt_shares` is once the prompts are embedded
@@ -64,6 +68,7 @@ class ShortlistModel(BlendModel):
             "noun_sketches": sketches.nouns,
             "landmark_sketches": sketches.landmarks,
             "class_sketches": sketches.classes,
+            "branches": sketches.branches,
             "wording": _as_array(b"".join(encoded)),
             "bounds": ends.unfold(0, facts + 1, facts).contiguous(),
             "fact_shares": shares,
@@ -72,22 +77,28 @@ class ShortlistModel(BlendModel):
         return cls.from_arrays(estimated.arrays() | own)
 
     def among(self, classes: Sequence[int]) -> Self:
-        rows, by_class = list(classes), ["class_sketches", "bounds", "fact_shares"]
+        rows, by_class = list(classes), ["class_sketches", "branches", "bounds", "fact_shares"]
         return replace(super().among(rows), **{n: getattr(self, n)[rows] for n in by_class})
 
     def parts(self, features: Tensor, column: int) -> Parts:
         return self.embedded([column]).parts(features, 0)
 
-    def embedded(self, columns: Sequence[int]) -> BlendModel:
-        """The model that these classes would have if training had embedded them."""
+    def embedded(self, columns: Sequence[int], *, roughly: bool = False) -> BlendModel:
+        """The model that these classes would have if training had embedded them.
+
+        `roughly` takes only the prompt that weighs most for each.
+        """
         some = self.among(columns)
-        spans = (span for row in some.bounds.tolist() for span in pairwise(row))
-        texts = [_as_text(self.wording[start:end]) for start, end in spans if end > start]
+        shares = some.fact_shares
+        if roughly:
+            shares = one_hot(shares.argmax(dim=1), shares.shape[1]).float()
+        is_used = shares > 0
+        spans = some.bounds.unfold(1, 2, 1)[is_used].tolist()
+        texts = [_as_text(self.wording[start:end]) for start, end in spans]
         vectors = embed_prompts(texts, _as_text(self.backbone), torch.device("cpu"))
-        is_given = some.bounds.diff() > 0
-        rows = torch.zeros_like(is_given, dtype=torch.long)
-        rows[is_given] = torch.arange(len(texts))
-        own = {"prompts": vectors.half(), "prompt_rows": rows, "prompt_shares": some.fact_shares}
+        rows = torch.zeros_like(is_used, dtype=torch.long)
+        rows[is_used] = torch.arange(len(texts))
+        own = {"prompts": vectors.half(), "prompt_rows": rows, "prompt_shares": shares}
         return BlendModel.from_arrays(some.arrays() | own)
 
     def _unlifted(self, x: Tensor) -> Tensor:
@@ -97,12 +108,12 @@ class ShortlistModel(BlendModel):
         return self._refined(BlendModel._text_fits, x)
 
     def _refined(self, score: Score, x: Tensor) -> Tensor:
-        """The estimated scores, with exact ones for each photo's shortlist and its leaders."""
-        scores = score(self, x)
-        is_exact = is_due = self._shortlists(x)
-        while is_due.any():
-            scores = self._with_exact(scores, is_due, score, x)
-            is_due = _are_best(scores, _LEADERS) & ~is_exact
+        """The estimated scores, with rough ones for a photo's shortlist and exact leaders."""
+        is_due = self._shortlists(x) & (self.photo_rows < 0)  # training embedded the seen classes
+        scores = self._redone(score(self, x), is_due, score, x, roughly=True)
+        is_exact = torch.zeros_like(is_due)
+        while (is_due := _are_best(scores, _LEADERS) & ~is_exact).any():
+            scores = self._redone(scores, is_due, score, x)
             is_exact = is_exact | is_due
         return scores
 
@@ -118,18 +129,21 @@ class ShortlistModel(BlendModel):
             aims = (_SHARPNESS * guides).softmax(dim=1) @ sketches[: guides.shape[1]]
             nearness = (aims @ sketches[known:].T).masked_fill(fits.isfinite(), -torch.inf)
             is_due = _are_best(nearness, count) & goes_on
-            fits = self._with_exact(fits, is_due, BlendModel._text_fits, x)
+            fits = self._redone(fits, is_due, BlendModel._text_fits, x, roughly=True)
             goes_on = (_are_best(fits, _FRONT) & is_due).any(dim=1, keepdim=True)
             if not goes_on.any():
                 break
             guides = torch.cat([of_known, fits], dim=1)
-        return fits.isfinite()
+        swept = self.branches[fits.topk(min(_SWEPT, fits.shape[1])).indices]
+        return fits.isfinite() | (self.branches[:, None] == swept[:, None]).any(dim=2)
 
-    def _with_exact(self, scores: Tensor, is_due: Tensor, score: Score, x: Tensor) -> Tensor:
+    def _redone(
+        self, scores: Tensor, is_due: Tensor, score: Score, x: Tensor, *, roughly: bool = False
+    ) -> Tensor:
         """A class that is embedded for one photo changes no score of another."""
         if columns := torch.where(is_due.any(dim=0))[0].tolist():
-            exact = score(self.embedded(columns), x)
-            scores[:, columns] = exact.where(is_due[:, columns], scores[:, columns])
+            better = score(self.embedded(columns, roughly=roughly), x)
+            scores[:, columns] = better.where(is_due[:, columns], scores[:, columns])
         return scores
 
     @cached_property

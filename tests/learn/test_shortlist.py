@@ -1,5 +1,7 @@
 """A run that embeds a class only once a photo may be of it."""
 
+from dataclasses import replace
+
 import pytest
 import torch
 
@@ -21,7 +23,9 @@ CAT = PHOTOS / "cat.jpg"
 def small_limits(monkeypatch):
     monkeypatch.setattr(sketches, "MOST_PROMPTS", 300)
     monkeypatch.setattr(sketches, "LANDMARKS", 30)
+    monkeypatch.setattr(sketches, "BRANCH", 35)
     monkeypatch.setattr(shortlist, "ROUNDS", (6, 6, 6, 6))
+    monkeypatch.setattr(shortlist, "_LEADERS", 8)
 
 
 @pytest.fixture
@@ -52,6 +56,17 @@ def test_very_many_classes_get_the_same_best_scores_from_few_prompts(carnivores,
     assert ours.indices.equal(theirs.indices)
     assert torch.allclose(ours.values, theirs.values, atol=1e-3)
     assert 0 < len(asked) < (whole.prompt_shares > 0).sum() / 4
+
+
+def test_a_class_is_found_among_its_kin_where_its_sketch_misleads(carnivores):
+    run = kgzsl.train(carnivores, backbone=SMALL, embed="shortlist")
+    model, tiger = load_model(run), run.classes[carnivores.find("tiger.n.02").node]
+    photo = model.embedded([tiger]).texts
+    model.class_sketches[tiger] *= -1
+    model.prompts[model.prompt_rows[tiger, 0]] *= -1
+    on_their_own = replace(model, branches=torch.arange(len(run.classes)))
+    assert on_their_own.scores(photo).argmax() != tiger
+    assert model.scores(photo).argmax() == tiger
 
 
 def test_a_photo_scores_alike_in_any_company_and_its_score_splits(carnivores):

@@ -5,6 +5,9 @@ fifty times as fast as SigLIP reads a class's prompts. So CLIP sketches every cl
 backbone embeds a few landmarks, which tie the sketches to its own space.
 """
 
+from collections import Counter
+from itertools import chain
+
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
@@ -13,6 +16,7 @@ from kgzsl import defaults
 from kgzsl._util.progress import log
 from kgzsl.encoders.backbones import release_encoders
 from kgzsl.encoders.texts import embed_prompts
+from kgzsl.learn.methods.kernel.distances import ancestor_sets
 from kgzsl.learn.prompts import Prompts, Worded
 from kgzsl.learn.task import Task
 from kgzsl.model.nouns import general_nouns, noun_prompts
@@ -24,6 +28,7 @@ from kgzsl.store.vocab import is_synset
 MOST_PROMPTS = 40_000  # about a quarter of an hour on two cores
 # These were chosen on training photos; see docs/accuracy.md.
 LANDMARKS = 2000  # classes, beside the general nouns
+BRANCH = 1000  # the most classes of one. WordNet has 872 birds
 _APART = 0.45  # the greatest cosine of two landmarks' names
 _PARENT_WEIGHT = 0.5  # beside 1 for the class's own name
 _RIDGE = 1.0
@@ -63,7 +68,8 @@ def sketch(task: Task, worded: Worded, *, insist: bool) -> tuple[Prompts, Sketch
         (len(landmarks) + torch.arange(len(worded)))[:, None].repeat(1, len(FACTS)),
         torch.eye(len(FACTS))[0].repeat(len(worded), 1),
     )
-    return prompts, Sketches(of_nouns.half(), of_classes[chosen].half(), of_classes.half())
+    of_classes = of_classes.half()
+    return prompts, Sketches(of_nouns.half(), of_classes[chosen], of_classes, _branches(task))
 
 
 def _sketches_and_landmarks(task: Task) -> tuple[Tensor, Tensor, list[int]]:
@@ -96,6 +102,15 @@ def _landmarks(names: Tensor, vividness: Tensor, nouns: Tensor) -> list[int]:
         if len(chosen) == LANDMARKS:
             break
     return chosen
+
+
+def _branches(task: Task) -> Tensor:
+    """For each class: its broadest ancestor that is small enough to embed whole, or else itself."""
+    lineages = ancestor_sets(task)
+    sizes = Counter(chain.from_iterable(lineages))
+    small = ([(sizes[a], a) for a in lineage if sizes[a] <= BRANCH] for lineage in lineages)
+    nodes = zip(task.nodes.tolist(), small, strict=True)
+    return torch.tensor([max(ancestors)[1] if ancestors else node for node, ancestors in nodes])
 
 
 def _own_rows(task: Task) -> list[int]:
