@@ -28,7 +28,7 @@ class SiglipEncoder:
     def __init__(self, folder: Path, config: Mapping[str, Any], device: torch.device) -> None:
         arrays = {k: v for file in folder.glob("*.safetensors") for k, v in load_file(file).items()}
         vision, text = (
-            Weights(arrays, BASE | config.get(f"{tower}_config", {}), f"{tower}_model")
+            Weights(arrays, BASE | (config.get(f"{tower}_config") or {}), f"{tower}_model")
             for tower in ["vision", "text"]
         )
         self._patch_tower, self._token_tower = PatchTower(vision), TokenTower(text)
@@ -103,11 +103,12 @@ def _one_by_one(tower: torch.nn.Module, photos: Tensor) -> Tensor:
 def _tokenizer(folder: Path, length: int) -> Callable[[list[str]], Tensor]:
     """SigLIP 2's file says all. The first SigLIP's tokenizer has code in transformers."""
     settings = json.loads((folder / "tokenizer_config.json").read_bytes())
-    if not settings.get("tokenizer_class", "").startswith("Gemma"):
+    file = folder / "tokenizer.json"
+    if not (settings.get("tokenizer_class", "").startswith("Gemma") and file.exists()):
         from kgzsl.encoders.clip_encoder import tokenizer_in
 
         return tokenizer_in(folder, length, "max_length")
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(file))
     tokenizer.enable_truncation(length)
     tokenizer.enable_padding(length=length, pad_id=tokenizer.token_to_id(settings["pad_token"]))
     return lambda texts: torch.tensor([each.ids for each in tokenizer.encode_batch_fast(texts)])
