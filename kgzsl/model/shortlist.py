@@ -17,7 +17,7 @@ from kgzsl.model.blend import BlendModel
 ROUNDS = (32, *[24] * 15)  # the classes that each round of the search embeds
 _FRONT = 20  # a photo's search ends with the first round that adds none to this many best fits
 _SHARPNESS = 100  # with which the best fits so far steer the next round
-_SWEPT = 3  # the best fits, whose whole branches end the search
+_SWEPT, _NEAR = 3, 0.02  # the most branches that are embedded whole, and how far they may trail
 _LEADERS = 32  # all prompts of more classes are embedded until this many best scores are exact
 
 Score = Callable[[BlendModel, Tensor], Tensor]
@@ -134,8 +134,14 @@ class ShortlistModel(BlendModel):
             if not goes_on.any():
                 break
             guides = torch.cat([of_known, fits], dim=1)
-        swept = self.branches[fits.topk(min(_SWEPT, fits.shape[1])).indices]
-        return fits.isfinite() | (self.branches[:, None] == swept[:, None]).any(dim=2)
+        return fits.isfinite() | self._in_best_branches(fits)
+
+    def _in_best_branches(self, fits: Tensor) -> Tensor:
+        distinct, own = self.branches.unique(return_inverse=True)
+        best = fits.new_full([len(fits), len(distinct)], -torch.inf)
+        best.scatter_reduce_(1, own.expand_as(fits), fits, "amax")
+        is_near = best > best.amax(dim=1, keepdim=True) - _NEAR
+        return (_are_best(best, _SWEPT) & is_near)[:, own]
 
     def _redone(
         self, scores: Tensor, is_due: Tensor, score: Score, x: Tensor, *, roughly: bool = False
