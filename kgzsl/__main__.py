@@ -10,11 +10,11 @@ from kgzsl.cli import main
 @seldom_collecting()  # importing torch and timm otherwise takes a second longer
 def run() -> None:
     imports.is_own_process = True
-    imports.leave_out("triton")  # only torch.compile needs it, and it takes `gc.freeze` for a leak
+    imports.leave_out_triton()  # which would report what `gc.freeze` keeps as leaks
     try:
         main()
     finally:
-        gc.freeze()  # ending the process would otherwise take half a second
+        gc.freeze()  # ending the process would otherwise take a second
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Keep libraries from importing large ones that kgzsl never has them use."""
 
+import logging
 import sys
 from typing import Any
 
@@ -7,16 +8,16 @@ from typing import Any
 is_own_process = False
 
 
-def leave_out(name: str) -> None:
-    """Have a library count as missing."""
-    modules: dict[str, Any] = sys.modules
-    modules.setdefault(name, None)
+def leave_out_triton() -> None:
+    """torch works without it, unless it compiles. Its counter of operations would warn."""
+    _leave_out("triton")
+    logging.getLogger("torch.utils.flop_counter").setLevel(logging.ERROR)
 
 
 def import_spacy() -> Any:
     """Without torch, which would take half a gigabyte."""
     if is_own_process and "torch" not in sys.modules:
-        leave_out("torch")
+        _leave_out("torch")
         try:
             import thinc.compat  # noqa: F401
         finally:
@@ -24,3 +25,9 @@ def import_spacy() -> Any:
     import spacy
 
     return spacy
+
+
+def _leave_out(name: str) -> None:
+    """Have a library count as missing."""
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault(name, None)
