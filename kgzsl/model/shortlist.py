@@ -17,7 +17,8 @@ from kgzsl.model.blend import BlendModel
 ROUNDS = (32, *[24] * 15)  # the classes that each round of the search embeds
 _FRONT = 20  # a photo's search ends with the first round that adds none to this many best fits
 _SHARPNESS = 100  # with which the best fits so far steer the next round
-_SWEPT, _NEAR = 3, 0.02  # the most branches that are embedded whole, and how far they may trail
+_SWEPT = 3  # the most branches that are embedded whole
+_NEAR = 0.02  # the cosine by which the best fit of such a branch may trail the best of all
 _LEADERS = 32  # all prompts of more classes are embedded until this many best scores are exact
 
 Score = Callable[[BlendModel, Tensor], Tensor]
