@@ -43,6 +43,8 @@ _ITEM = re.compile(
     rf"|{_UNKNOWN_THING})(?![NM|Z])"
 )
 _AN_ADJECTIVE, _A_THING = re.compile(_ADJECTIVE), re.compile(_THING)
+# "Huge, grey" and "oval and bumpy": an unknown word that is listed beside an adjective is one too.
+_ADJECTIVES = re.compile(r"(?:G*(?:[KkYAS]+|w)[&|,]+)*[KkYASG]*[KkYAS](?:[&|,]+G*w)?")
 _SAID_OF_PART = re.compile(rf"B?({_ADJECTIVE})(?![|xw])")  # as "is green" of "the peel"
 _NEXT_NOUN = re.compile(r"[SA]*[NM]")
 _HAVING = re.compile(r"[HV]")
@@ -103,14 +105,15 @@ class _Clause:
     def caption(self) -> Iterator[Phrase]:
         """Its pieces as adjectives and parts if all are such, and else as things in a scene."""
         pieces = {span: self._roles[slice(*span)] for span in self._pieces()}
-        parts = [span for span, roles in pieces.items() if not _AN_ADJECTIVE.fullmatch(roles)]
+        parts = [span for span, roles in pieces.items() if not _lacks_noun(roles)]
         if parts and self._is_the_class(parts[0], parts[1:]):
             yield from self._opening(0)
             del pieces[parts.pop(0)]
         is_scene = not all(map(self._is_item, parts))
         for span in pieces:
             if span not in parts:
-                yield self._adjective(*span)
+                runs = _AN_ADJECTIVE.finditer(self._roles, *span)
+                yield from (self._adjective(*run.span()) for run in runs)
             elif is_scene:
                 yield Phrase(self._quote(*span), f"“{self._quote(*span)}”", False, "scene")
             else:
@@ -135,7 +138,8 @@ class _Clause:
         for link in re.finditer(r",?[HV]|(?<=[wNM])(?:,?&|,)|$", self._roles):
             end = link.start()
             is_break = is_list or re.search("[HV]|^[NM],", self._roles[end - 1 : link.end()])
-            if link[0] and (self._words[end - 1].endswith("ed") or not is_break):
+            is_joined = self._words[end - 1].endswith("ed") and link[0] != ",H"
+            if link[0] and (is_joined or not is_break):
                 continue
             # "A hot beverage" only says what the class is a kind of.
             is_bare = re.fullmatch("D?w?[wN]", self._roles[start:end])
@@ -311,6 +315,10 @@ class _Clause:
         text = self._text[self._spans[start].start() : self._spans[end - 1].end()]
         is_capital = start == 0 and role(self._words[0]) != "w"
         return text[0].lower() + text[1:] if is_capital else text
+
+
+def _lacks_noun(roles: str) -> bool:
+    return bool(_AN_ADJECTIVE.fullmatch(roles) or _ADJECTIVES.fullmatch(roles))
 
 
 def _with_article(text: str, noun: str) -> str:

@@ -74,6 +74,11 @@ def test_phrases_are_those_that_hold_of_the_class(description, wordings):
         ("a hot drink", []),
         ("the offspring of a horse and a donkey", []),
         ("a hot beverage with green leaves", ["green leaves"]),
+        ("huge, grey, with large ears", ["grey", "large ears"]),
+        ("large and spotted, with a long tail", ["spotted", "a long tail"]),
+        ("big, juicy and red", ["red"]),
+        ("tall", []),
+        ("a putting green with a flag", ["“a putting green”", "“a flag”"]),
     ],
 )
 def test_a_users_short_description_is_a_caption(description, wordings):
