@@ -88,6 +88,13 @@ def none_of_these(sets: PhotoSets) -> Iterator[Row]:
     some = Setting(sets, kgzsl.Classifier(store, classes=half), caltech.of(half))
     yield row("The other half of caltech", "Half of caltech", some, caltech.of(others))
     yield row("That half of caltech", "Half of caltech", some, caltech.of(half))
+    broad = _listed(
+        sets, "broad", dict.fromkeys(["animal", "person", "vehicle"], ""), animals.tuning
+    )
+    yield row("caltech", "Animal, person and vehicle", broad, caltech)
+    kin = _listed(sets, "kin", {ref.label: "animal" for ref in half}, some.tuning)
+    yield row("The other half of caltech", "That half, as a taxonomy", kin, caltech.of(others))
+    yield row("That half of caltech", "That half, as a taxonomy", kin, caltech.of(half))
     paths = sorted((sets.folder / "camera-trap").iterdir())
     frames = _frames(sets, paths)
     for path, *given in zip(paths, *animals.answers(frames), strict=True):
@@ -106,6 +113,11 @@ def _own(sets: PhotoSets, name: str, with_photos: bool) -> Setting:
     store, train = sets.store(name), f"{name}/train"
     run = sets.train(store, features=sets.file(train) if with_photos else None)
     return Setting(sets, kgzsl.Classifier(store, run=run), sets.photos(train, store))
+
+
+def _listed(sets: PhotoSets, name: str, parents: dict[str, str], tuning: Photos) -> Setting:
+    store = sets.listed(name, [{"name": own, "parent": parent} for own, parent in parents.items()])
+    return Setting(sets, kgzsl.Classifier(store, run=sets.train(store)), tuning)
 
 
 def _frames(sets: PhotoSets, paths: list[Path]) -> Photos:

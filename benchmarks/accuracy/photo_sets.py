@@ -75,8 +75,8 @@ class PhotoSets:
 
     def _store(self, name: str, shuffle: int | None = None) -> KnowledgeStore:
         """With a seed to `shuffle` by, the leaves' parents and descriptions go to other leaves."""
-        store = KnowledgeStore(self._scratch / f"{name}-{shuffle}")
         if name in ("animals", "nouns"):
+            store = KnowledgeStore(self._scratch / name)
             kgzsl.load_wordnet(store, root="animal" if name == "animals" else ())
             return store
         with (self.folder / name / "taxonomy.csv").open(encoding="utf-8") as file:
@@ -87,7 +87,11 @@ class PhotoSets:
             values = dice.sample([leaf[column] for leaf in leaves], len(leaves))
             for leaf, value in zip(leaves, values, strict=True):
                 leaf[column] = value
-        table = self._scratch / f"{name}-{shuffle}.csv"
+        return self.listed(f"{name}-{shuffle}", rows)
+
+    def listed(self, name: str, rows: list[dict[str, str]]) -> KnowledgeStore:
+        """A new store with a taxonomy of these rows."""
+        store, table = KnowledgeStore(self._scratch / name), self._scratch / f"{name}.csv"
         with table.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([rows[0].keys(), *(row.values() for row in rows)])
         kgzsl.load_taxonomy(store, table)

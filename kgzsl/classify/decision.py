@@ -36,7 +36,8 @@ _PARENT_SAY = (0.0, 0.18)
 _GRANDPARENT_SAY = (0.0, 0.13)
 _DOUBT = 0.1  # the share that the unsharpened softmax keeps, so that a narrow lead is never sure
 _COMPARED = (1.0, 3.0)  # how many of the best general nouns are set against as many candidates
-_NOUN_LEAD = (4.0, 0.0)  # by how much those must lead, in hundredths of a cosine
+_NOUN_LEAD = (3.25, 0.0)  # by how much those must lead, in hundredths of a cosine
+_CATEGORY_HANDICAP = (2.0, 0.0)  # what a bare category's fit loses in that, in the same unit
 _RIVAL_LEAD = 2.0  # by how much another class of the run must beat every candidate, as a logit
 
 
@@ -99,8 +100,7 @@ class Decider:
         logits += self._crowded(_GRANDPARENT_SAY) * (grandparents[:, self._own] - own)
         sharp = self._shares(self._crowded(_SHARPNESS) * logits / unit)
         shares = sharp.lerp(self._shares(logits / unit), _DOUBT)
-        leads = self._covered.model.noun_leads(features, round(self._crowded(_COMPARED)))
-        is_none = leads > self._crowded(_NOUN_LEAD)
+        is_none = self._noun_leads(features) > self._crowded(_NOUN_LEAD)
         if len(self._rivals):
             lead = everything[:, self._rivals].amax(dim=1) - own.amax(dim=1)
             is_none |= lead / unit[:, 0] > _RIVAL_LEAD
@@ -137,6 +137,15 @@ class Decider:
     def is_broad(self, node: NamedNode) -> bool:
         """Whether an answer stops at a category. A class with photos of its own is none."""
         return node in self._broad
+
+    def _noun_leads(self, features: Tensor) -> Tensor:
+        """A category vouches for members such as "SKU 17", but not fully: a cow is a mammal too."""
+        compared = round(self._crowded(_COMPARED))
+        leads = self.scorer.model.noun_leads(features, compared)
+        if self._covered is self.scorer:
+            return leads
+        over_all = self._covered.model.noun_leads(features, compared)
+        return leads.minimum(over_all + self._crowded(_CATEGORY_HANDICAP))
 
     def _shares(self, logits: Tensor) -> Tensor:
         """A softmax in which a category keeps only what it has beyond its members together."""

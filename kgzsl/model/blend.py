@@ -86,7 +86,8 @@ class BlendModel(Model):
         """No noun leads for a photo that lies among those of a class, whatever that is called."""
         x, nouns = normalize(features), self.prompts[self.noun_rows].float()
         theirs, ours = x @ nouns.T, self._text_fits(x)
-        leads = 100 * (theirs.topk(best).values - ours.topk(best).values).mean(dim=1)
+        # One noun alone may name something else in the photo, as "coffee" does in one of a cup.
+        leads = 100 * (_mean_of_best(theirs, max(best, 2)) - _mean_of_best(ours, best))
         nearness = self._nearness(x)[:, self.photo_rows[self.photo_rows >= 0]]
         return leads.masked_fill((nearness > 0).any(dim=1), -torch.inf)
 
@@ -156,6 +157,10 @@ def directions(expected: Tensor, precision: Tensor) -> Tensor:
     """For each m: precision.m / |m|."""
     pulls = expected @ precision
     return pulls / _lengths(expected, pulls)
+
+
+def _mean_of_best(fits: Tensor, count: int) -> Tensor:
+    return fits.topk(count).values.mean(dim=1)
 
 
 def _lengths(expected: Tensor, pulls: Tensor) -> Tensor:

@@ -90,21 +90,21 @@ def _from_text(task: Task, worded: Worded, embed: str) -> BlendModel:
     prompter, insist = task.vectors.prompter, embed == "shortlist"
     is_lazy = insist or (embed == "auto" and are_too_many(task, worded))
     if not (is_lazy and (sketched := sketch(task, worded, insist=insist))):
-        return _without_photos(prompter.embed(worded, task.device, noun_prompts()), worded)
+        return _without_photos(task, prompter.embed(worded, task.device, noun_prompts()), worded)
     estimates, sketches = sketched
     texts = [[own[fact].text if fact in own else "" for fact in FACTS] for own in worded]
-    model = _without_photos(estimates, worded)
+    model = _without_photos(task, estimates, worded)
     return ShortlistModel.of(model, sketches, texts, shares(worded), prompter.backbone)
 
 
-def _without_photos(prompts: Prompts, worded: Worded) -> BlendModel:
+def _without_photos(task: Task, prompts: Prompts, worded: Worded) -> BlendModel:
     classes, zero = len(prompts.rows), torch.zeros(prompts.vectors.shape[1])
     return BlendModel(
         prompts.vectors,
         prompts.keys,
         prompts.rows,
         prompts.shares,
-        noun_rows=rival_nouns(prompts, worded),
+        noun_rows=rival_nouns(task, prompts, worded),
         text_weight=_TEXT_WEIGHT_ALONE,
         photo_weight=0.0,
         slope=0.0,
