@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from threading import Barrier
 
 import torch
+from torch import Tensor
 
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.progress import log
@@ -51,6 +54,26 @@ def in_memory[T, R](compute: Callable[[Sequence[T]], Iterable[R]], batch: Sequen
             raise KgzslError("The GPU's memory is full. Free some, or use the CPU.") from error
     middle = len(batch) // 2
     return in_memory(compute, batch[:middle]) + in_memory(compute, batch[middle:])
+
+
+def in_halves(compute: Callable[[Tensor], Tensor], batch: Tensor) -> Tensor:
+    """`compute(batch)`. In float32, two teams of a CPU's threads take half each, and wait less."""
+    threads, ready = torch.get_num_threads(), Barrier(3)
+    if threads % 2 or len(batch) < 2 or not batch.is_cpu or batch.dtype != torch.float32:
+        return compute(batch)
+
+    @torch.inference_mode()
+    def lead_a_team(half: Tensor) -> Tensor:
+        torch.get_num_threads()  # a thread's first call takes on the default, whatever was set
+        torch.set_num_threads(threads // 2)
+        ready.wait()
+        return compute(half)
+
+    with ThreadPoolExecutor(2) as pool:
+        halves = pool.map(lead_a_team, batch.chunk(2))
+        ready.wait()
+        torch.set_num_threads(threads)  # which is also the default for new threads
+        return torch.cat(list(halves))
 
 
 def has_bfloat16(device: torch.device) -> bool:

@@ -163,7 +163,9 @@ class TraitChecker:
     def _directions_of(self, prompts: Sequence[str]) -> Tensor:
         if new := [prompt for prompt in prompts if prompt not in self._directions]:
             lines = [prompt.splitlines() for prompt in new]
-            vectors = embed_prompts([*chain(*lines)], self._backbone, self._device)
+            vectors = embed_prompts(
+                [*chain(*lines)], self._backbone, self._device, approximate=True
+            )
             means = torch.stack([part.mean(dim=0) for part in vectors.split([*map(len, lines)])])
             self._directions.update(zip(new, normalize(means - self._nouns.centre), strict=True))
         return torch.stack([self._directions[prompt] for prompt in prompts])

@@ -1,7 +1,8 @@
 """Run a transformer's linear layers on 8-bit integers, which AVX2 multiplies twice as fast.
 
 One scale for all activations would ruin SigLIP, since a few are a thousand times the rest. So each
-token has its own, and a layer stays in float32 where that is still too coarse.
+token has its own, and a layer stays in float32 where that is still too coarse. Zero stays exact:
+most outputs of a GELU are zero, so their errors would add up.
 """
 
 from copy import deepcopy
@@ -9,11 +10,12 @@ from copy import deepcopy
 import torch
 from torch import Tensor, nn
 
-_MOST_ERROR = 0.05  # relative, for a token. SigLIP 2's layers lie below 0.03, or above 0.1
-_WEIGHT_LEVELS = 63  # AVX2 adds pairs of products in 16 bits, which weights of 8 would overflow
-_INPUT_LEVELS = 255
+_MOST_ERROR = 0.05  # relative, for a token. SigLIP 2's layers lie at 0.03 or below
+_WEIGHT_LEVELS = 127
+_INPUT_LEVELS = 254  # one is spare, for the shift that puts zero on a level
 
 
+@torch.no_grad()
 def quantized(network: nn.Module, sample: Tensor) -> nn.Module:
     """A copy with an `Int8Linear` for each linear layer that bears it, judged on a `sample`."""
     copy = deepcopy(network, {id(weights): weights for weights in network.parameters()})
@@ -28,13 +30,18 @@ def quantized(network: nn.Module, sample: Tensor) -> nn.Module:
     copy(sample)
     for hook in hooks:
         hook.remove()
+    for gelu in (each for each in copy.modules() if isinstance(each, nn.GELU)):
+        gelu.approximate = "none"  # which is faster here
     return copy
 
 
 class Int8Linear(nn.Module):
     def __init__(self, layer: nn.Linear, input_shape: torch.Size) -> None:
         super().__init__()
-        self._steps = _nonzero(layer.weight.abs().amax(dim=1)) / _WEIGHT_LEVELS
+        # AVX2 adds two neighbours' products in 16 bits, so their weights' sum must fit as well.
+        pairs = layer.weight[:, 1:] + layer.weight[:, :-1]
+        largest = pairs.abs_().amax(dim=1).maximum(layer.weight.abs().amax(dim=1))
+        self._steps = _nonzero(largest) / _WEIGHT_LEVELS
         levels = (layer.weight / self._steps[:, None]).round_()
         self._packed = torch.ops.onednn.qlinear_prepack(levels.to(torch.int8), input_shape)
         self._zeros = torch.zeros(len(levels), dtype=torch.int32)
@@ -44,12 +51,14 @@ class Int8Linear(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         low = x.amin(dim=-1, keepdim=True)
         step = _nonzero(x.amax(dim=-1, keepdim=True) - low) / _INPUT_LEVELS
-        levels = torch.addcmul(0.5 - low / step, x, 1 / step).to(torch.uint8)
+        zero = (-low / step).ceil_()
+        levels = torch.addcmul(zero + 0.5, x, 1 / step).to(torch.uint8)
         product = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, 0, self._packed, self._steps, self._zeros,
             None, 1.0, 0, torch.float32, "none", [], "",
         )  # fmt: skip
-        return product.mul_(step).addcmul_(low, self._sums).add_(self._bias)
+        product.addcmul_(zero, self._sums, value=-1)
+        return torch.addcmul(self._bias, product, step, out=product)
 
 
 def _nonzero(span: Tensor) -> Tensor:

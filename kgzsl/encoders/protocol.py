@@ -27,7 +27,7 @@ class Encoder(Protocol):
 
     @property
     def approximate(self) -> "Encoder":
-        """Itself, or a faster one whose features serve an answer, but are too coarse to keep."""
+        """Itself, or a faster one whose vectors serve an answer, but are too coarse to keep."""
 
     def frame(self, photo: Image) -> Frame: ...
 

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from copy import copy
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
@@ -13,7 +12,7 @@ from safetensors.torch import load_file
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from kgzsl._util.devices import fastest_dtype, prefers_int8
+from kgzsl._util.devices import fastest_dtype, in_halves, prefers_int8
 from kgzsl._util.paths import PHOTOS
 from kgzsl.encoders.framing import Frame, Framing
 from kgzsl.encoders.int8 import quantized
@@ -25,7 +24,13 @@ from kgzsl.encoders.siglip import BASE, PatchTower, Pooling, TokenTower, Weights
 class SiglipEncoder:
     """Each tower's weights stay on disk until it is asked for."""
 
-    def __init__(self, folder: Path, config: Mapping[str, Any], device: torch.device) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        config: Mapping[str, Any],
+        device: torch.device,
+        is_rounded: bool = False,
+    ) -> None:
         arrays = {k: v for file in folder.glob("*.safetensors") for k, v in load_file(file).items()}
         vision, text = (
             Weights(arrays, BASE | (config.get(f"{tower}_config") or {}), f"{tower}_model")
@@ -35,44 +40,46 @@ class SiglipEncoder:
         # In bfloat16, this would round by the size of the batch.
         self._pool = Pooling(vision / "head").to(device, torch.float32)
         self._table = text["embeddings.token_embedding.weight"]
-        self._folder = folder
+        self._folder, self._config, self._is_rounded = folder, config, is_rounded
         self._dtype = fastest_dtype(device)
         self.device = device
         self.side: int = vision.config["image_size"]
         self._framing = Framing.of_transformers(folder, self.side)
 
     @cached_property
+    def approximate(self) -> Self:
+        if self._is_rounded or not prefers_int8(self.device):
+            return self
+        return type(self)(self._folder, self._config, self.device, is_rounded=True)
+
+    @cached_property
     def _vision(self) -> Callable[[Tensor], Tensor]:
-        return self._patch_tower.to(self.device, self._dtype)
+        tower = self._patch_tower.to(self.device, self._dtype)
+        if not self._is_rounded:
+            return tower
+        sample = self.frame(open_photo(PHOTOS / "cat.jpg", self.side))
+        return partial(_one_by_one, quantized(tower, self._pixels([sample])))
 
     @cached_property
     def text_tower(self) -> TextTower:
-        tower = self._token_tower.to(self.device, self._dtype)
-        tokenize = _tokenizer(self._folder, len(tower.positions))
+        tower: torch.nn.Module = self._token_tower.to(self.device, self._dtype)
+        tokenize = _tokenizer(self._folder, len(self._token_tower.positions))
 
-        @torch.inference_mode()
-        def embed(texts: Sequence[str]) -> Tensor:
+        def tokens_of(texts: Sequence[str]) -> Tensor:
             # SigLIP was trained on lower-case texts, padded to the full length and unmasked.
             tokens = tokenize([text.lower() for text in texts])
             # Most of SigLIP 2 is its table of tokens, so only the rows that are used get read.
             used, rows = tokens.unique(return_inverse=True)
-            table = self._table[used].to(self.device, self._dtype)
-            return tower(table[rows.to(self.device)]).float().cpu()
+            return self._table[used].to(self.device, self._dtype)[rows.to(self.device)]
+
+        if self._is_rounded:
+            tower = quantized(tower, tokens_of(["a photo of a cat."]))
+
+        @torch.inference_mode()
+        def embed(texts: Sequence[str]) -> Tensor:
+            return in_halves(tower, tokens_of(texts)).float().cpu()
 
         return embed
-
-    @cached_property
-    @torch.no_grad()
-    def approximate(self) -> Self:
-        if not prefers_int8(self.device):
-            return self
-        sample = self.frame(open_photo(PHOTOS / "cat.jpg", self.side))
-        tower = quantized(self._patch_tower.float(), self._pixels([sample]))
-        for gelu in (each for each in tower.modules() if isinstance(each, torch.nn.GELU)):
-            gelu.approximate = "none"  # which is faster here
-        faster = copy(self)
-        faster._vision = partial(_one_by_one, tower)
-        return faster
 
     def frame(self, photo: Image) -> Frame:
         return self._framing.frame(photo)
@@ -89,7 +96,7 @@ class SiglipEncoder:
         return zip(self._pool(states).cpu(), as_grid(cells), strict=True)
 
     def _states(self, frames: Sequence[Frame]) -> Tensor:
-        return self._vision(self._pixels(frames)).float()
+        return in_halves(self._vision, self._pixels(frames)).float()
 
     def _pixels(self, frames: Sequence[Frame]) -> Tensor:
         return self._framing.pixels(frames, self.device).to(self._dtype)

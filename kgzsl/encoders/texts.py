@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from kgzsl._util.cache import cached
-from kgzsl._util.devices import in_memory
+from kgzsl._util.devices import in_memory, prefers_int8
 from kgzsl._util.errors import KgzslError
 from kgzsl._util.local_files import content_of, locate
 from kgzsl._util.progress import log, track
@@ -23,15 +23,19 @@ _BATCH = {"cpu": 32, "cuda": 256}
 _MANY = 20_000  # texts, which take several minutes on a CPU
 
 
-def embed_prompts(texts: Sequence[str], backbone: str, device: torch.device) -> Tensor:
+def embed_prompts(
+    texts: Sequence[str], backbone: str, device: torch.device, *, approximate: bool = False
+) -> Tensor:
     """A unit vector for each text, in the space of a vision-language backbone's features."""
 
     def load() -> TextTower:
-        tower = load_encoder(backbone, device).text_tower
+        exact = load_encoder(backbone, device)
+        tower = (exact.approximate if approximate else exact).text_tower
         assert tower, "the caller has checked that the backbone reads text"
         return tower
 
-    return _embed(texts, f"prompts {content_of(backbone)}", load, device)
+    job = "rounded prompts" if approximate and prefers_int8(device) else "prompts"
+    return _embed(texts, f"{job} {content_of(backbone)}", load, device)
 
 
 def embed_sentences(texts: Sequence[str], encoder: str, device: torch.device) -> Tensor:

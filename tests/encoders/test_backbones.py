@@ -178,10 +178,23 @@ def test_without_bfloat16_answers_come_from_int8_and_kept_features_stay_exact(mo
     exact = backbones._load.__wrapped__(defaults.BACKBONE, CPU)
     photos = [Image.open(PHOTOS / name) for name in ["coffee.jpg", "raccoon.jpg"]]
     before, rounded = features(exact, photos), features(exact.approximate, photos)
-    assert cosine_similarity(before, rounded).min() > 0.985
+    assert cosine_similarity(before, rounded).min() > 0.99
     assert not torch.equal(before, rounded)
     assert cosine_similarity(features(exact.approximate, photos[1:]), rounded[1:]) > 0.99999
     assert torch.equal(features(exact, photos), before)
+    before, rounded = exact.text_tower(TEXTS), exact.approximate.text_tower(TEXTS)
+    assert cosine_similarity(before, rounded).min() > 0.995
+    assert not torch.equal(before, rounded)
+
+
+def test_rounded_prompts_are_cached_apart(monkeypatch, tmp_path):
+    monkeypatch.setenv("KGZSL_CACHE", str(tmp_path))
+    monkeypatch.setattr(texts, "prefers_int8", lambda _: True)
+    encoder = Mock(text_tower=lambda _: torch.eye(2)[:1])
+    encoder.approximate.text_tower = lambda _: torch.eye(2)[1:]
+    monkeypatch.setattr(texts, "load_encoder", lambda *_: encoder)
+    assert texts.embed_prompts(["a"], SMALL, CPU, approximate=True).tolist() == [[0, 1]]
+    assert texts.embed_prompts(["a"], SMALL, CPU).tolist() == [[1, 0]]
 
 
 def test_a_folder_is_known_by_its_content_wherever_it_lies(shapes, tiny_clip, monkeypatch, photo):
