@@ -59,7 +59,7 @@ def in_memory[T, R](compute: Callable[[Sequence[T]], Iterable[R]], batch: Sequen
 def in_halves(compute: Callable[[Tensor], Tensor], batch: Tensor) -> Tensor:
     """`compute(batch)`. In float32, two teams of a CPU's threads take half each, and wait less."""
     threads, ready = torch.get_num_threads(), Barrier(3)
-    if threads % 2 or len(batch) < 2 or not batch.is_cpu or batch.dtype != torch.float32:
+    if threads % 2 or len(batch) < 2 or not batch.is_cpu or has_bfloat16(batch.device):
         return compute(batch)
 
     @torch.inference_mode()

@@ -13,7 +13,7 @@ from open_clip.transformer import VisionTransformer
 from PIL.Image import Image, Resampling
 from torch import Tensor
 
-from kgzsl._util.devices import fastest_dtype
+from kgzsl._util.devices import fastest_dtype, in_halves
 from kgzsl.encoders.framing import Frame, Framing
 from kgzsl.encoders.protocol import TextTower, as_grid
 from kgzsl.encoders.timm_encoder import with_cells
@@ -45,7 +45,8 @@ class OpenClipEncoder:
 
         @torch.inference_mode()
         def embed(texts: Sequence[str]) -> Tensor:
-            return self._encode_tokens(tokenizer(list(texts)).to(self.device)).float().cpu()
+            tokens = tokenizer(list(texts)).to(self.device)
+            return in_halves(self._encode_tokens, tokens).float().cpu()
 
         return embed
 
