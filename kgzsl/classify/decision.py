@@ -35,7 +35,7 @@ _SHARPNESS = (1.0, 4.5)
 _PARENT_SAY = (0.0, 0.18)
 _GRANDPARENT_SAY = (0.0, 0.13)
 _DOUBT = 0.1  # the share that the unsharpened softmax keeps, so that a narrow lead is never sure
-_COMPARED = (1.0, 3.0)  # how many of the best general nouns are set against as many candidates
+_COMPARED = (1.0, 3.0)  # how many of the best candidates are set against the best general nouns
 _NOUN_LEAD = (3.25, 0.0)  # by how much those must lead, in hundredths of a cosine
 _CATEGORY_HANDICAP = (2.0, 0.0)  # what a bare category's fit loses in that, in the same unit
 _RIVAL_LEAD = 2.0  # by how much another class of the run must beat every candidate, as a logit
@@ -140,11 +140,12 @@ class Decider:
 
     def _noun_leads(self, features: Tensor) -> Tensor:
         """A category vouches for members such as "SKU 17", but not fully: a cow is a mammal too."""
-        compared = round(self._crowded(_COMPARED))
-        leads = self.scorer.model.noun_leads(features, compared)
+        classes = round(self._crowded(_COMPARED))
+        nouns = max(classes, 2)  # one alone may name something else in the photo: a cup's coffee
+        leads = self.scorer.model.noun_leads(features, nouns, classes)
         if self._covered is self.scorer:
             return leads
-        over_all = self._covered.model.noun_leads(features, compared)
+        over_all = self._covered.model.noun_leads(features, nouns, classes)
         return leads.minimum(over_all + self._crowded(_CATEGORY_HANDICAP))
 
     def _shares(self, logits: Tensor) -> Tensor:

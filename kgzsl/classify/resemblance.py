@@ -16,7 +16,7 @@ _NOUN_LEAD = 2.0  # in hundredths of a cosine: a class that nearly ties with a n
 def resemblance(run: Run, decider: Decider, features: Tensor) -> list[str]:
     """The name of another class of the run, or else of a general noun."""
     model, rival = decider.whole.model, decider.winning_rival(features)
-    if rival and model.noun_leads(features[None], 1).item() <= _NOUN_LEAD:
+    if rival and model.noun_leads(features[None]).item() <= _NOUN_LEAD:
         return [run.store.classes.label(rival)]
     if not isinstance(model, BlendModel):
         return []

@@ -73,8 +73,8 @@ class Model(ABC):
     def parts(self, features: Tensor, column: int) -> Parts:
         raise NotImplementedError
 
-    def noun_leads(self, features: Tensor, best: int) -> Tensor:
-        """For each photo: how far the `best` few general nouns beat as many classes' texts.
+    def noun_leads(self, features: Tensor, nouns: int = 1, classes: int = 1) -> Tensor:
+        """For each photo: how far so many of the best general nouns beat the best classes' texts.
 
         The unit is a hundredth of a cosine.
         """

@@ -82,12 +82,11 @@ class BlendModel(Model):
         best_other = scores.fill_diagonal_(-torch.inf).amax(dim=1)
         return replace(self, lifts=(best_other + _OWN_LEAD - own).clamp(min=0))
 
-    def noun_leads(self, features: Tensor, best: int) -> Tensor:
+    def noun_leads(self, features: Tensor, nouns: int = 1, classes: int = 1) -> Tensor:
         """No noun leads for a photo that lies among those of a class, whatever that is called."""
-        x, nouns = normalize(features), self.prompts[self.noun_rows].float()
-        theirs, ours = x @ nouns.T, self._text_fits(x)
-        # One noun alone may name something else in the photo, as "coffee" does in one of a cup.
-        leads = 100 * (_mean_of_best(theirs, max(best, 2)) - _mean_of_best(ours, best))
+        x = normalize(features)
+        theirs, ours = x @ self.prompts[self.noun_rows].float().T, self._text_fits(x)
+        leads = 100 * (_mean_of_best(theirs, nouns) - _mean_of_best(ours, classes))
         nearness = self._nearness(x)[:, self.photo_rows[self.photo_rows >= 0]]
         return leads.masked_fill((nearness > 0).any(dim=1), -torch.inf)
 
