@@ -36,7 +36,7 @@ _PARENT_SAY = (0.0, 0.18)
 _GRANDPARENT_SAY = (0.0, 0.13)
 _DOUBT = 0.1  # the share that the unsharpened softmax keeps, so that a narrow lead is never sure
 _COMPARED = (1.0, 3.0)  # how many of the best candidates are set against the best general nouns
-_NOUN_LEAD = (3.25, 0.0)  # by how much those must lead, in hundredths of a cosine
+_NOUN_LEAD = (3.5, 0.0)  # by how much those must lead, in hundredths of a cosine
 _CATEGORY_HANDICAP = (2.0, 0.0)  # what a bare category's fit loses in that, in the same unit
 _RIVAL_LEAD = 2.0  # by how much another class of the run must beat every candidate, as a logit
 
