@@ -96,9 +96,7 @@ class ShortlistModel(BlendModel):
         is_used = shares > 0
         spans = some.bounds.unfold(1, 2, 1)[is_used].tolist()
         texts = [_as_text(self.wording[start:end]) for start, end in spans]
-        vectors = embed_prompts(
-            texts, _as_text(self.backbone), torch.device("cpu"), approximate=roughly
-        )
+        vectors = embed_prompts(texts, _as_text(self.backbone), torch.device("cpu"))
         rows = torch.zeros_like(is_used, dtype=torch.long)
         rows[is_used] = torch.arange(len(texts))
         own = {"prompts": vectors.half(), "prompt_rows": rows, "prompt_shares": shares}

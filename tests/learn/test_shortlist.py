@@ -47,7 +47,7 @@ def test_very_many_classes_get_the_same_best_scores_from_few_prompts(carnivores,
     assert isinstance(lazy, ShortlistModel) and not isinstance(whole, ShortlistModel)
     asked = set()
     monkeypatch.setattr(
-        shortlist, "embed_prompts", lambda t, *rest, **_: asked.update(t) or embed_prompts(t, *rest)
+        shortlist, "embed_prompts", lambda t, *rest: asked.update(t) or embed_prompts(t, *rest)
     )
     photos = like_photos("tiger", "poodle")
 
