@@ -1,6 +1,7 @@
 """The faster ways to compute on a CPU give what the plain ones do."""
 
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
 
 import pytest
 import torch
@@ -13,6 +14,15 @@ from kgzsl.encoders.int8 import Int8Linear
 needs_avx2 = pytest.mark.skipif(
     "AVX" not in torch.backends.cpu.get_cpu_capability(), reason="needs AVX2"
 )
+
+
+@pytest.fixture(scope="module", autouse=True)
+def two_threads_without_bfloat16():
+    usual = torch.get_num_threads()
+    torch.set_num_threads(2)
+    with patch("kgzsl._util.devices.has_bfloat16", return_value=False):
+        yield
+    torch.set_num_threads(usual)
 
 
 @torch.no_grad()
