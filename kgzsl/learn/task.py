@@ -63,6 +63,10 @@ class Task:
     def classes(self, nodes: Tensor) -> Sequence[ClassRef]:
         return [self.hierarchy.classes[node] for node in nodes.tolist()]
 
+    def leaves(self, nodes: Tensor) -> Tensor:
+        """Those of `nodes` that have no subclasses."""
+        return nodes[self.hierarchy.parents.sum(axis=0)[nodes.numpy()] == 0]
+
     def unwhitened(self, rows: Tensor) -> Tensor:
         """Rows of weights and bias in the space of `classifiers`, rewritten for plain features."""
         return self.whitening.fold(rows) if self.whitening else rows

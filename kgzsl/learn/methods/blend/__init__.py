@@ -62,8 +62,7 @@ def _learn(task: Task, facts: str, embed: str, settings: Settings | None) -> Fit
     moments, sample = _photos(task, texts.shape[1])
     relations, found = Relations(texts, ancestor_sets(task), seen), {}
     if settings is None:
-        is_leaf = task.hierarchy.parents.sum(axis=0)[task.unseen.numpy()] == 0
-        settings = fit_settings(relations, sample, int(is_leaf.sum()))
+        settings = fit_settings(relations, sample, len(task.leaves(task.unseen)))
         found = asdict(settings)
     classes = torch.arange(len(texts))
     expected = expected_photos(relations, classes, moments)

@@ -48,8 +48,7 @@ def kinds_of(names: Collection[str]) -> set[str]:
 
 def _undivided_names(task: Task) -> list[str]:
     """Of the user's classes that have no subclasses. WordNet's own come with theirs."""
-    leaves = task.nodes[task.hierarchy.parents.sum(axis=0)[task.nodes.numpy()] == 0]
-    return [ref.label for ref in task.classes(leaves) if not is_synset(ref.node)]
+    return [ref.label for ref in task.classes(task.leaves(task.nodes)) if not is_synset(ref.node)]
 
 
 def _categories(wordnet: NounSynsets) -> Iterator[tuple[str, set[Synset]]]:
