@@ -36,12 +36,12 @@ def as_heat(cells: Tensor) -> Heat:
 def percent(probability: float) -> str:
     """Never rounded to certainty.
 
-    >>> percent(0.941), percent(0.9999), percent(0.001)
-    ('94%', '>99%', '<1%')
+    >>> percent(0.941), percent(0.9999), percent(0.001), percent(0.005)
+    ('94%', '>99%', '<1%', '1%')
     """
-    return (
-        ">99%" if probability >= 0.995 else "<1%" if probability < 0.005 else f"{probability:.0%}"
-    )
+    if probability >= 0.995:
+        return ">99%"
+    return "<1%" if probability < 0.005 else f"{max(probability, 0.01):.0%}"
 
 
 @dataclass(frozen=True)

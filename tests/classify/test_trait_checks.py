@@ -219,3 +219,11 @@ def test_it_says_why_the_best_score_is_not_the_likeliest(pets):
     upset = replace(plain, guesses=[cat, coffee], runner_up=coffee, answer=answer)
     (explained,) = classifier._reasoner([upset], torch.ones(1, 512), [None])
     assert re.match("The cat has the best score.*the coffee", explained.reasons.summary[1].text)
+
+
+def test_a_plural_class_has_plural_pronouns(store, tmp_path):
+    (table := tmp_path / "t.csv").write_text("name,parent\ncats,animal\nbirds,animal\n")
+    kgzsl.load_taxonomy(store, table)
+    kgzsl.train(store, backbone=SMALL)
+    text = " ".join(str(kgzsl.predict(store, PHOTOS / "cat.jpg", explain=True)).split())
+    assert re.search("The cats score .* from their name.* Their lead over the birds", text)
